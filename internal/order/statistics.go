@@ -1,0 +1,89 @@
+package order
+
+import (
+	"math"
+	"slices"
+	"sort"
+)
+
+// Statistics gives the order statistics of a slice, and keeps the work that
+// one answer took for the next. The zero value is ready for Reset.
+type Statistics struct {
+	x      []float64
+	lo, hi float64
+
+	sorted  []float64 // empty until asked for
+	ends    []int     // values in each bucket and those before it; empty until asked for
+	scratch []float64
+}
+
+// Reset turns to x, which is finite, not empty, and spans [lo, hi].
+func (s *Statistics) Reset(x []float64, lo, hi float64) {
+	s.x, s.lo, s.hi = x, lo, hi
+	s.sorted, s.ends = s.sorted[:0], s.ends[:0]
+}
+
+// Range returns the least and the greatest value.
+func (s *Statistics) Range() (lo, hi float64) { return s.lo, s.hi }
+
+// Sorted returns the values in ascending order, valid until Reset.
+func (s *Statistics) Sorted() []float64 {
+	if n := len(s.x); len(s.sorted) == 0 {
+		s.sorted, s.scratch = slices.Grow(s.sorted, n)[:n], slices.Grow(s.scratch[:0], n)
+		Sort(s.sorted, s.x, s.scratch[:n])
+	}
+	return s.sorted
+}
+
+// Quantile returns the p-quantile of type 7. It panics unless 0 ≤ p ≤ 1.
+func (s *Statistics) Quantile(p float64) float64 {
+	if !(0 <= p && p <= 1) {
+		panic("quantile level outside [0, 1]")
+	}
+	whole, fraction := math.Modf(p * float64(len(s.x)-1))
+	i := int(whole)
+	near, first := s.around(i, min(i+1, len(s.x)-1))
+	if fraction == 0 {
+		return near[i-first]
+	}
+	return near[i-first] + fraction*(near[i-first+1]-near[i-first])
+}
+
+// around returns a stretch of the sorted values that covers ranks i to j, and
+// the rank of its first value. It sorts only the buckets that hold them.
+func (s *Statistics) around(i, j int) (values []float64, first int) {
+	buckets := min(len(s.x)/8, maxBuckets)
+	cut, ok := newEvenCut(s.lo, s.hi, buckets)
+	if len(s.sorted) > 0 || buckets < 8 || !ok {
+		return s.Sorted(), 0
+	}
+	if len(s.ends) == 0 {
+		ends := slices.Grow(s.ends, buckets)[:buckets]
+		clear(ends)
+		for _, v := range s.x {
+			ends[cut.bucket(v)]++
+		}
+		for b := 1; b < buckets; b++ {
+			ends[b] += ends[b-1]
+		}
+		s.ends = ends
+	}
+	from, to := sort.SearchInts(s.ends, i+1), sort.SearchInts(s.ends, j+1)
+	if from > 0 {
+		first = s.ends[from-1]
+	}
+	count := s.ends[to] - first
+	if 2*count > len(s.x) {
+		return s.Sorted(), 0
+	}
+	s.scratch = slices.Grow(s.scratch[:0], 2*count)
+	picked := s.scratch
+	for _, v := range s.x {
+		if uint(cut.bucket(v)-from) <= uint(to-from) {
+			picked = append(picked, v)
+		}
+	}
+	values = s.scratch[count : 2*count]
+	Sort(values, picked, picked)
+	return values, first
+}

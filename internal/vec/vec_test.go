@@ -1,0 +1,128 @@
+package vec
+
+import (
+	"fmt"
+	"math"
+	"math/rand/v2"
+	"testing"
+)
+
+func seeded(r *rand.Rand) (g Xoshiro) {
+	for i := range 16 {
+		g[i/4][i%4] = r.Uint64()
+	}
+	return g
+}
+
+func normals(r *rand.Rand, n int) []float64 {
+	x := make([]float64, n)
+	for i := range x {
+		x[i] = r.NormFloat64()
+	}
+	return x
+}
+
+func randomWords(r *rand.Rand, n int) []uint64 {
+	words := make([]uint64, (n+3)&^3)
+	g := seeded(r)
+	g.Fill(words)
+	return words[:n]
+}
+
+// The authors' reference program gives these words from the state 1, 2, 3, 4.
+func TestXoshiroReference(t *testing.T) {
+	var g Xoshiro
+	for i := range 16 {
+		g[i/4][i%4] = uint64(i/4 + 1)
+	}
+	got := make([]uint64, 16)
+	g.Fill(got)
+	want := []uint64{41943041, 58720359, 3588806011781223, 3591011842654386}
+	for i, w := range got {
+		if w != want[i/4] {
+			t.Errorf("word %d = %d, want %d", i, w, want[i/4])
+		}
+	}
+}
+
+func TestUnitIsOpen(t *testing.T) {
+	if lo, hi := Unit(0), Unit(math.MaxUint64); lo != 0x1p-53 || hi != 1-0x1p-53 {
+		t.Errorf("Unit spans %v to %v", lo, hi)
+	}
+}
+
+func TestTwinsGiveTheSameBits(t *testing.T) {
+	if !useAVX2 {
+		t.Skip("no AVX2 kernels on this machine or in this build")
+	}
+	defer func() { useAVX2 = true }()
+	// Each kernel prints its output in hexadecimal, which shows every bit.
+	kernels := map[string]func(r *rand.Rand, n int) string{
+		"Fill": func(r *rand.Rand, n int) string {
+			g, words := seeded(r), make([]uint64, n&^3)
+			g.Fill(words)
+			return fmt.Sprintf("%x %x", words, g)
+		},
+		"Ziggurat": func(r *rand.Rand, n int) string {
+			var widths [Layers + 1]float64
+			for i := range widths {
+				widths[i] = r.Float64()
+			}
+			x := make([]float64, n)
+			slow := Ziggurat(x, randomWords(r, n), &widths, uint64(n%2)*SignBit, make([]uint32, n))
+			return fmt.Sprintf("%x %x", x, slow)
+		},
+		"Rescale": func(r *rand.Rand, n int) string {
+			var slots [Layers]Affine
+			for i := range slots {
+				slots[i] = Affine{r.NormFloat64(), 1 + r.NormFloat64()}
+			}
+			x := normals(r, n)
+			slow := Rescale(x, randomWords(r, n), &slots, make([]uint32, n))
+			return fmt.Sprintf("%x %x", x, slow)
+		},
+		"Summarize": func(r *rand.Rand, n int) string {
+			return fmt.Sprintf("%x", Summarize(normals(r, n), r.Float64(), r.Float64()))
+		},
+		"Bin": func(r *rand.Rand, n int) string {
+			cells := make([]Cell, 64)
+			Bin(cells, append(normals(r, n), 0.125, 0.375, -8, 7.75), -8, 4)
+			Bin(cells, normals(r, n), -7.3, 3.7)
+			return fmt.Sprintf("%x", cells)
+		},
+		"Correlate": func(r *rand.Rand, n int) string {
+			dst, taps := make([]float64, n), normals(r, 1+r.IntN(50))
+			Correlate(dst, normals(r, n+len(taps)-1), taps)
+			return fmt.Sprintf("%x", dst)
+		},
+	}
+	for name, kernel := range kernels {
+		for n := range 300 {
+			useAVX2 = true
+			vector := kernel(rand.New(rand.NewPCG(1, uint64(n))), n)
+			useAVX2 = false
+			if kernel(rand.New(rand.NewPCG(1, uint64(n))), n) != vector {
+				t.Fatalf("%s differs from its twin at length %d", name, n)
+			}
+		}
+	}
+}
+
+func BenchmarkKernels(b *testing.B) {
+	const n = 1 << 16
+	r := rand.New(rand.NewPCG(1, 2))
+	x, words, g := normals(r, n), make([]uint64, n), seeded(r)
+	cells := make([]Cell, 400)
+	for name, kernel := range map[string]func(){
+		"Fill":      func() { g.Fill(words) },
+		"Summarize": func() { Summarize(x, 0, 1) },
+		"Bin":       func() { Bin(cells, x, -8, 25) },
+	} {
+		b.Run(name, func(b *testing.B) {
+			for b.Loop() {
+				kernel()
+			}
+			b.ReportMetric(float64(b.Elapsed())/float64(b.N*n), "ns/value")
+		})
+	}
+}

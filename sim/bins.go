@@ -1,0 +1,111 @@
+package sim
+
+import (
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/ratebench/ratebench/internal/order"
+	"github.com/ratebench/ratebench/internal/vec"
+)
+
+// Binned is a sample counted on a grid. The grid's values and len(Remote) add
+// up to the sample's size.
+type Binned struct {
+	Grid
+
+	// Remote lists, in ascending order, the values that are too many steps from
+	// zero or from the origin to be placed on the grid. Each is far from all
+	// values that differ from it.
+	Remote []float64
+}
+
+// MaxNodes limits the nodes that a binned view may hold beyond four for each
+// observation.
+const MaxNodes = 1 << 25
+
+// EdgeFuzz is the relative distance from a bin's upper edge within which a
+// value counts as on that edge, so that 1.1 lies in (1.0, 1.1].
+const EdgeFuzz = 0x1p-50
+
+// Bins counts the values in bins of this width. The value at node k is the
+// count in (origin + k·width, origin + (k+1)·width].
+func (s *Sample) Bins(origin, width float64) (Binned, error) {
+	perWidth := 1 / width
+	bin := func(x float64) int {
+		at := (x - origin) * perWidth
+		return int(math.Ceil(at-math.Abs(at)*EdgeFuzz)) - 1
+	}
+	return s.view(origin, width, 0, func(x []float64, lo, hi float64) Run {
+		first := bin(lo)
+		counts := make([]float64, bin(hi)-first+1)
+		for _, v := range x {
+			counts[bin(v)-first]++
+		}
+		return Run{first, counts}
+	})
+}
+
+// Lattice shares each value among the three nodes nearest to it, by the
+// quadratic B-spline. That keeps its mean and adds a variance of step²/4
+// wherever it lies, which a smoother can take back. Each run has at least pad
+// zeros at both ends.
+func (s *Sample) Lattice(origin, step float64, pad int) (Binned, error) {
+	perStep := 1 / step
+	return s.view(origin, step, pad+2, func(x []float64, lo, hi float64) Run {
+		first := math.Round((lo - origin) * perStep)
+		start := origin + float64(first*step)
+		// Rounding may put the least value just outside the first cell.
+		if (lo-start)*perStep < -0.5 {
+			first--
+			start = origin + float64(first*step)
+		}
+		count := int(math.RoundToEven((hi-start)*perStep)) + 1
+		s.cells = slices.Grow(s.cells[:0], count)[:count]
+		clear(s.cells)
+		vec.Bin(s.cells, x, start, perStep)
+		weights := make([]float64, count+2*(pad+1))
+		for i, c := range s.cells {
+			// The sum of (1/2 ∓ t)²/2 over the cell's offsets t.
+			side := c.Count/8 + c.Squares/2
+			w := weights[pad+i : pad+i+3]
+			w[0] += max(side-c.Sum/2, 0)
+			w[1] += c.Count - 2*side
+			w[2] += max(side+c.Sum/2, 0)
+		}
+		return Run{int(first) - pad - 1, weights}
+	})
+}
+
+// view builds a binned view from runs, each of which count makes from values
+// that span [lo, hi]. A run may reach margin nodes beyond its values.
+func (s *Sample) view(origin, step float64, margin int, count func(x []float64, lo, hi float64) Run) (Binned, error) {
+	if !(step > 1e-300 && step < 1e300) || math.IsNaN(origin-origin) {
+		return Binned{}, fmt.Errorf("cannot bin at step %g from origin %g", step, origin)
+	}
+	b := Binned{Grid: Grid{Origin: origin, Step: step}}
+	lo, hi := s.Range()
+	if (hi-lo)/step <= float64(1024+min(s.Len()/4, 1<<20)) && !order.IsRemote(lo, origin, step) && !order.IsRemote(hi, origin, step) {
+		b.Runs = []Run{count(s.x, lo, hi)}
+		return b, nil
+	}
+
+	// Most cells of one long run would be empty: make a run of each cluster.
+	near, remote, err := order.SplitRemote(s.ranks.Sorted(), origin, step)
+	if err != nil {
+		return Binned{}, err
+	}
+	b.Remote = remote
+	clusters := order.Clusters(near, float64(2*margin+4)*step)
+	nodes := 0.0
+	for x := range clusters {
+		nodes += (x[len(x)-1]-x[0])/step + float64(2*margin)
+	}
+	if nodes > float64(MaxNodes+4*s.Len()) {
+		return Binned{}, fmt.Errorf("the sample is too widely spread for a step of %g: it needs %.3g nodes, and the limit is %d", step, nodes, MaxNodes+4*s.Len())
+	}
+	for x := range clusters {
+		b.Runs = append(b.Runs, count(x, x[0], x[len(x)-1]))
+	}
+	return b, nil
+}

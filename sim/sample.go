@@ -1,0 +1,132 @@
+package sim
+
+import (
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/ratebench/ratebench/internal/order"
+	"github.com/ratebench/ratebench/internal/vec"
+)
+
+// A Sample is a set of finite observations. It never lends its memory, so no
+// fit can harm another, and each view depends on its arguments alone, not on
+// who asked before. One goroutine uses it at a time.
+//
+// Only Values and Sorted need the observations themselves. The other views can
+// be served from bin counts, so an estimator should prefer them.
+type Sample struct {
+	x        []float64
+	mean, sd float64
+	ranks    order.Statistics
+	cells    []vec.Cell // scratch for Lattice
+
+	key       Key
+	estimator string
+	stream    Stream
+	streaming bool // whether stream is that of estimator
+}
+
+// NewSample returns a sample that holds a copy of x.
+func NewSample(x []float64) (*Sample, error) {
+	s := &Sample{x: slices.Clone(x), key: Key{N: len(x)}}
+	if err := s.describe(); err != nil {
+		return nil, err
+	}
+	return s, nil
+}
+
+// Draw returns the sample that a run with this seed draws as this replicate.
+// Replicates count from 1.
+func Draw(t Truth, seed uint64, n, replicate int) (*Sample, error) {
+	s := new(Sample)
+	if err := s.Redraw(t, Key{Seed: seed, Truth: t.Name(), N: n, Replicate: replicate}); err != nil {
+		return nil, err
+	}
+	return s, nil
+}
+
+// Redraw makes s the sample with this key, reusing its memory. It is for
+// runners: estimates fitted to s before must not be used afterwards.
+func (s *Sample) Redraw(t Truth, key Key) error {
+	if key.N < 1 {
+		return errEmpty
+	}
+	s.x = slices.Grow(s.x[:0], key.N)[:key.N]
+	s.key = key
+	s.BeginFit("")
+	s.stream.reset(key, "")
+	t.Draw(s.x, &s.stream)
+	return s.describe()
+}
+
+var errEmpty = errors.New("the sample is empty")
+
+// describe checks the values and takes their moments, nearly always in one pass.
+func (s *Sample) describe() error {
+	if len(s.x) == 0 {
+		return errEmpty
+	}
+	n, shift, scale := float64(len(s.x)), s.x[0], 1.0
+	sums := vec.Summarize(s.x, shift, scale)
+	span := sums.Max - sums.Min
+	extreme := span != 0 && !(1e-100 < span && span < 1e100)
+	if extreme || math.IsNaN(sums.Sum) {
+		if i := slices.IndexFunc(s.x, func(v float64) bool { return math.IsNaN(v) || math.IsInf(v, 0) }); i >= 0 {
+			return fmt.Errorf("value %d of the sample is %v", i+1, s.x[i])
+		}
+		if math.IsInf(span, 0) {
+			return fmt.Errorf("the sample's range, %g to %g, overflows", sums.Min, sums.Max)
+		}
+		// Squares would overflow or underflow.
+		scale = math.Ldexp(1, min(-math.Ilogb(span), 1000))
+		sums = vec.Summarize(s.x, shift, scale)
+	}
+	if sums.Sum*sums.Sum/n > 0.99*sums.Squares {
+		// The first value is an outlier, and the variance would cancel.
+		shift += sums.Sum / n / scale
+		sums = vec.Summarize(s.x, shift, scale)
+	}
+	s.mean, s.sd = shift+sums.Sum/n/scale, 0
+	if n > 1 {
+		s.sd = math.Sqrt((sums.Squares-sums.Sum*sums.Sum/n)/(n-1)) / scale
+	}
+	s.ranks.Reset(s.x, sums.Min, sums.Max)
+	return nil
+}
+
+// Len returns the number of observations.
+func (s *Sample) Len() int { return len(s.x) }
+
+// Moments returns the mean and the standard deviation, with divisor n-1.
+// The standard deviation of one value is 0.
+func (s *Sample) Moments() (mean, sd float64) { return s.mean, s.sd }
+
+// Range returns the least and the greatest value.
+func (s *Sample) Range() (lo, hi float64) { return s.ranks.Range() }
+
+// Quantile returns the p-quantile as R and NumPy define it by default (type 7).
+// It panics unless 0 ≤ p ≤ 1.
+func (s *Sample) Quantile(p float64) float64 { return s.ranks.Quantile(p) }
+
+// Values appends the observations to dst[:0], in the order drawn.
+func (s *Sample) Values(dst []float64) ([]float64, error) { return append(dst[:0], s.x...), nil }
+
+// Sorted appends the observations to dst[:0], in ascending order.
+func (s *Sample) Sorted(dst []float64) ([]float64, error) {
+	return append(dst[:0], s.ranks.Sorted()...), nil
+}
+
+// BeginFit is for runners: it makes Rand the stream of the named estimator.
+func (s *Sample) BeginFit(estimator string) { s.estimator, s.streaming = estimator, false }
+
+// Rand returns the stream that an estimator should use for its own randomness.
+// It depends on the sample's key and the estimator's name alone.
+func (s *Sample) Rand() *Stream {
+	if !s.streaming {
+		s.stream.reset(s.key, "fit "+s.estimator)
+		s.streaming = true
+	}
+	return &s.stream
+}
