@@ -1,5 +1,15 @@
 // Package plots draws figures for papers. It only renders: it knows nothing of
 // runs or statistics.
+//
+// A figure is 6 by 3.6 inches, and grows when its text needs the room. One that
+// would exceed 600 square inches is an error. Text is drawn as outlines of
+// Liberation Serif, so PNG (at 300 dpi), SVG and PDF look alike and need no
+// fonts, but their text cannot be selected. Tabs and line breaks are drawn as
+// spaces, and any other character that would not show as a box.
+//
+// The same figure gives the same bytes. To that end, the first PDF fixes the
+// default dates of package fpdf for the whole process. All functions are safe
+// for concurrent use.
 package plots
 
 // A Figure is a set of series over common axes, with sample size along x.
