@@ -105,7 +105,7 @@ func (s search) best() (best guide, least vg.Length) {
 		for x := s.frame.Min.X; x < s.frame.Max.X; x += size.X / 24 {
 			anchor := s.anchor(x)
 			for _, length := range []vg.Length{64, 47.5, 31} { // each ends on a whole dash
-				cost := offset + abs(x-anchor.X) + abs(x-ideal)/12 + (64-length)/3
+				cost := offset + abs(x-anchor.X) + abs(x-ideal)/12 + (64-length)*0.6
 				for _, side := range []vg.Length{-1, 1} {
 					if cost >= least {
 						break

@@ -47,25 +47,29 @@ type setTick struct {
 }
 
 // setTicks returns as many ticks as have room for their labels in any frame.
+// If even the fewest are crowded, some lose their labels.
 func setTicks(a axis, horizontal bool) []setTick {
-	for n := 8; ; n-- {
+	const most, fewest = 8, 5
+	for n := most; ; n-- {
 		var ticks []setTick
 		var crowded bool
 		free := -unwrapped // where the last label ends
 		for _, t := range a.ticks(n) {
 			s := setTick{vg.Length(a.unit(t.at)), typeset(t.label, tickSize, unwrapped, 0)}
-			ticks = append(ticks, s)
-			if t.label == nil {
-				continue
-			}
 			at, half := s.unit*leastHeight, s.label.Size().Y/2
 			if horizontal {
 				at, half = s.unit*leastWidth, s.label.Size().X/2+textGap
 			}
-			crowded = crowded || at-half < free
-			free = at + half
+			switch {
+			case t.label == nil:
+			case at-half < free:
+				s.label, crowded = block{}, true
+			default:
+				free = at + half
+			}
+			ticks = append(ticks, s)
 		}
-		if !crowded || n == 1 {
+		if !crowded || n == fewest {
 			return ticks
 		}
 	}

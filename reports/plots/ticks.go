@@ -12,15 +12,17 @@ type tick struct {
 	label Text
 }
 
-// ticks returns ticks within the axis. At most n have labels, and those ascend.
+// ticks returns ticks within the axis. At most n have labels, and those
+// ascend. If n ≥ 5, at least two do.
 func (a axis) ticks(n int) []tick {
 	if !a.log {
 		return a.label(evenSteps(a.min, a.max, n), nil)
 	}
-	if a.span() >= 2 {
+	round := a.multiples(1, 2, 5)
+	if len(round) > n || a.span() >= 2 {
 		return a.decades(n)
 	}
-	if round := a.multiples(1, 2, 5); 3 <= len(round) && len(round) <= n {
+	if len(round) >= 3 {
 		return a.label(round, a.multiples(3, 4, 6, 7, 8, 9))
 	}
 	// Step in units of the lowest decade, whose value may not be representable.
