@@ -22,7 +22,7 @@ type Binned struct {
 
 // MaxNodes limits the nodes that a binned view may hold beyond four for each
 // observation.
-const MaxNodes = 1 << 25
+const MaxNodes = 1 << 24
 
 // EdgeFuzz is the relative distance from a bin's upper edge within which a
 // value counts as on that edge, so that 1.1 lies in (1.0, 1.1].

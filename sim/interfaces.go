@@ -63,14 +63,17 @@ type Shaper interface {
 	Shape() Shape
 }
 
-// An Approximator is an estimate with a cheaper stand-in, close enough that
-// distances which do not depend on far tails move by under 0.1%.
+// An Approximator is an estimate that may have a cheaper stand-in.
 type Approximator interface {
-	Approximation() (Estimate, error)
+	// Approximation returns an estimate so close that the integrals which do not
+	// depend on far tails move by about 0.1% at most; if pointwise is set, so does
+	// the largest error. It may return the estimate itself.
+	Approximation(pointwise bool) Estimate
 }
 
-// A Gridded estimate is smooth, and its Grid holds its values at a step of at
-// most a quarter of its narrowest feature's standard deviation.
+// A Gridded estimate has its values on a grid so fine that plain sums serve as
+// integrals: for a normal bump, four nodes to a standard deviation. The grid
+// has no runs if the estimate cannot give one.
 type Gridded interface {
 	Grid() Grid
 }
@@ -79,12 +82,6 @@ type Gridded interface {
 // are stored with each fit.
 type Parametric interface {
 	Params() map[string]float64
-}
-
-// A Flagger is an estimate that reports something unusual about its fit, such
-// as a fallback. Flags are stored, and counted in reports.
-type Flagger interface {
-	Flags() []string
 }
 
 // A Validator is a truth, an estimator or a metric that can check its own

@@ -26,6 +26,7 @@ type Sample struct {
 	estimator string
 	stream    Stream
 	streaming bool // whether stream is that of estimator
+	flags     []string
 }
 
 // NewSample returns a sample that holds a copy of x.
@@ -118,8 +119,26 @@ func (s *Sample) Sorted(dst []float64) ([]float64, error) {
 	return append(dst[:0], s.ranks.Sorted()...), nil
 }
 
-// BeginFit is for runners: it makes Rand the stream of the named estimator.
-func (s *Sample) BeginFit(estimator string) { s.estimator, s.streaming = estimator, false }
+// BeginFit is for runners: it makes Rand the stream of the named estimator,
+// and drops the flags.
+func (s *Sample) BeginFit(estimator string) {
+	s.estimator, s.streaming, s.flags = estimator, false, nil
+}
+
+// Flag notes something unusual about the fit in progress, such as a fallback,
+// in a few words. Runs store flags with the fit, and reports count them.
+func (s *Sample) Flag(flag string) {
+	if !slices.Contains(s.flags, flag) {
+		s.flags = append(s.flags, flag)
+	}
+}
+
+// TakeFlags returns the flags raised since BeginFit or the last TakeFlags.
+func (s *Sample) TakeFlags() []string {
+	flags := s.flags
+	s.flags = nil
+	return flags
+}
 
 // Rand returns the stream that an estimator should use for its own randomness.
 // It depends on the sample's key and the estimator's name alone.

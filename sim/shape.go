@@ -20,6 +20,10 @@ type Shape struct {
 	// standard deviations of Scale or more, and negligible beyond its Marks.
 	Scale float64
 
+	// Width, if positive, is about the width of an estimate's narrowest bump:
+	// its bandwidth or its bin width.
+	Width float64
+
 	// Signed says that the density may be negative.
 	Signed bool
 
@@ -38,8 +42,8 @@ const (
 )
 
 // A Spike stands for a narrow bump: a box with the same mass and the same
-// integral of its square.
-type Spike struct{ At, Mass, Width float64 }
+// integral of its square. Peak is the bump's own greatest height.
+type Spike struct{ At, Mass, Width, Peak float64 }
 
 // A Grid holds values at the nodes Origin + k·Step. It is sparse, for outliers
 // and heavy tails: the value is zero at nodes that no run covers.

@@ -43,10 +43,21 @@ func (s *Statistics) Quantile(p float64) float64 {
 	whole, fraction := math.Modf(p * float64(len(s.x)-1))
 	i := int(whole)
 	near, first := s.around(i, min(i+1, len(s.x)-1))
-	if fraction == 0 {
-		return near[i-first]
+	return between(near[i-first:], fraction)
+}
+
+// Quantile returns the p-quantile of type 7 of sorted, which may hold infinities.
+func Quantile(sorted []float64, p float64) float64 {
+	whole, fraction := math.Modf(p * float64(len(sorted)-1))
+	return between(sorted[int(whole):], fraction)
+}
+
+// between returns the point this fraction of the way from x[0] to x[1].
+func between(x []float64, fraction float64) float64 {
+	if fraction == 0 || math.IsInf(x[0], 0) {
+		return x[0]
 	}
-	return near[i-first] + fraction*(near[i-first+1]-near[i-first])
+	return x[0] + fraction*(x[1]-x[0])
 }
 
 // around returns a stretch of the sorted values that covers ranks i to j, and

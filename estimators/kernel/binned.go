@@ -1,0 +1,79 @@
+package kernel
+
+import (
+	"math"
+	"slices"
+
+	"github.com/ratebench/ratebench/internal/lattice"
+	"github.com/ratebench/ratebench/internal/vec"
+	"github.com/ratebench/ratebench/sim"
+)
+
+func smoothGaussian(b sim.Binned, p *profile, h, n float64) sim.Estimate {
+	// Binning has already spread each value by a variance of step²/4.
+	steps := h / b.Step
+	ratio := math.Exp(-0.5 / (steps*steps - 0.25))
+	decay := ratio * ratio
+	var room [64]float64
+	half := int(p.reach*steps) + 1
+	taps := room[:2*half+1]
+	taps[half] = 1
+	for k := 1; k <= half; k++ {
+		taps[half+k] = taps[half+k-1] * ratio
+		taps[half-k] = taps[half+k]
+		ratio *= decay
+	}
+	convolve(b.Grid, taps, n)
+	return &lattice.Curve{Values: b.Grid, Width: h, Normal: true, Spikes: p.spikes(b.Remote, h, n)}
+}
+
+// smoothKinked uses the kernel's mass in each cell, which no kink disturbs.
+func smoothKinked(b sim.Binned, p *profile, h, n float64) sim.Estimate {
+	half := int(p.reach*h/b.Step) + 1
+	taps := make([]float64, 2*half+1)
+	for k := 0; k <= half; k++ {
+		u := float64(k-half) * b.Step / h
+		taps[k] = p.cdf(u+b.Step/h/2) - p.cdf(u-b.Step/h/2)
+		taps[2*half-k] = taps[k]
+	}
+	convolve(b.Grid, taps, n)
+	return &lattice.Curve{Values: b.Grid, Width: h / 4}
+}
+
+// convolve replaces the weights of n observations by their convolution with
+// the symmetric taps, scaled to have mass 1. Runs must be padded for it.
+func convolve(grid sim.Grid, taps []float64, n float64) {
+	total := 0.0
+	for _, tap := range taps {
+		total += tap
+	}
+	scale := 1 / (total * n * grid.Step)
+	for k := range taps {
+		taps[k] *= scale
+	}
+	var room [512]float64
+	padded, half := room[:0], len(taps)/2
+	for _, run := range grid.Runs {
+		padded = slices.Grow(padded[:0], len(run.Y)+2*half)[:len(run.Y)+2*half]
+		copy(padded[half:], run.Y)
+		clear(padded[half+len(run.Y):])
+		vec.Correlate(run.Y, padded, taps)
+	}
+}
+
+// smoothUniform takes each node's window from running sums of the weights.
+func smoothUniform(b sim.Binned, _ *profile, h, n float64) sim.Estimate {
+	whole, part := math.Modf(h/b.Step/2 - 0.5)
+	half := int(whole) // the window holds this many cells on each side, and part of the next
+	for _, run := range b.Runs {
+		before := make([]float64, len(run.Y)+1)
+		for i, w := range run.Y {
+			before[i+1] = before[i] + w
+		}
+		within := func(i, radius int) float64 { return before[min(i+radius+1, len(run.Y))] - before[max(i-radius, 0)] }
+		for i := range run.Y {
+			run.Y[i] = ((1-part)*within(i, half) + part*within(i, half+1)) / (n * h)
+		}
+	}
+	return &lattice.Stairs{Values: b.Grid, Width: h}
+}

@@ -1,0 +1,184 @@
+package kernel
+
+import (
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/ratebench/ratebench/internal/lattice"
+	"github.com/ratebench/ratebench/internal/order"
+	"github.com/ratebench/ratebench/internal/piecewise"
+	"github.com/ratebench/ratebench/sim"
+)
+
+// An estimate has two forms: a binned one that serves most distances at a cost
+// that barely depends on n, and the exact sum, which is prepared only if needed.
+type estimate struct {
+	sample *sim.Sample
+	kernel *profile
+	h      float64
+	bounds bounds
+
+	binned sim.Estimate // nil if the exact form is as cheap
+	sorted []float64    // nil until the exact form is needed
+	sum    sum
+}
+
+func fit(s *sim.Sample, p *profile, h float64, b bounds) (sim.Estimate, error) {
+	if b.twoSided() && h > maxFolds*(b.hi-b.lo) {
+		return nil, fmt.Errorf("h = %g is over %d times the width of the support", h, maxFolds)
+	}
+	e := &estimate{sample: s, kernel: p, h: h, bounds: b}
+	step, n := lattice.Ladder(h/p.nodes), float64(s.Len())
+	lo, hi := s.Range()
+	if p.crowded > 0 && (n < p.crowded*(hi-lo+2*p.reach*h)/step || order.IsRemote(max(-lo, hi), 0, step)) {
+		if err := e.prepare(); err != nil {
+			return nil, err
+		}
+		_, _, err := order.SplitRemote(e.sorted, 0, h/4)
+		return e, err
+	}
+	weights, err := s.Lattice(0, step, int(p.reach*h/step)+2)
+	if err != nil {
+		return nil, err
+	}
+	e.binned = p.smooth(weights, p, h, n)
+	return e, nil
+}
+
+func (e *estimate) prepare() (err error) {
+	if e.sorted == nil {
+		if e.sorted, err = e.sample.Sorted(nil); err == nil {
+			e.sum = e.kernel.exact(e.sorted, e.h)
+		}
+	}
+	return err
+}
+
+func (e *estimate) Params() map[string]float64 { return map[string]float64{"h": e.h} }
+
+func (e *estimate) Approximation(pointwise bool) sim.Estimate {
+	switch {
+	case e.binned == nil || pointwise && e.kernel.crowded > 0:
+		return e
+	case e.bounds.none():
+		return e.binned
+	}
+	return &folded{e.binned, e.bounds, e.kernel.reach * e.h}
+}
+
+// tailReach is how many bandwidths away a mirror image can still change the
+// exact sum of a kernel that is not compact.
+const tailReach = 32
+
+func (e *estimate) Density(dst, x []float64) {
+	perValue := 1 / float64(e.sample.Len())
+	e.eachImage(dst, x, 0, func(total, image float64) float64 { return total + e.sum.at(image)*perValue })
+}
+
+func (e *estimate) LogDensity(dst, x []float64) {
+	logN := math.Log(float64(e.sample.Len()))
+	e.eachImage(dst, x, math.Inf(-1), func(total, image float64) float64 { return logAdd(total, e.sum.logAt(image)-logN) })
+}
+
+// eachImage sets dst[i] to the result of adding each image of x[i] to zero.
+func (e *estimate) eachImage(dst, x []float64, zero float64, add func(total, image float64) float64) {
+	var images []float64
+	reach := tailReach * e.h
+	if e.kernel.compact {
+		reach = e.h
+	}
+	if e.prepare() != nil {
+		zero, add = math.NaN(), func(total, _ float64) float64 { return total }
+	}
+	for i, v := range x {
+		dst[i], images = zero, e.bounds.appendImages(images[:0], v, reach)
+		for _, image := range images {
+			dst[i] = add(dst[i], image)
+		}
+	}
+}
+
+// logAdd returns log(e^a + e^b).
+func logAdd(a, b float64) float64 {
+	if a < b {
+		a, b = b, a
+	}
+	if math.IsInf(b, -1) {
+		return a
+	}
+	return a + math.Log1p(math.Exp(b-a))
+}
+
+func (e *estimate) Shape() sim.Shape {
+	var shape sim.Shape
+	if e.kernel.crowded == 0 {
+		shape = e.binned.(sim.Shaper).Shape()
+		shape.Scale = 0
+	} else if e.prepare() == nil {
+		shape = e.kinkedShape()
+	}
+	if !e.kernel.compact {
+		shape.Lo, shape.Hi = math.Inf(-1), math.Inf(1)
+	}
+	return e.bounds.foldShape(shape)
+}
+
+// kinkedShape breaks at the ends of each cluster of bumps, and marks every
+// bandwidth between. Single kinks are left for the integrals to find.
+func (e *estimate) kinkedShape() sim.Shape {
+	near, remote, _ := order.SplitRemote(e.sorted, 0, e.h/4) // fit has checked it
+	shape := sim.Shape{Width: e.h, Spikes: e.kernel.spikes(remote, e.h, float64(len(e.sorted)))}
+	radius := e.h * e.kernel.reach
+	if _, ok := e.sum.(uniformSum); ok {
+		shape.Kind, shape.Breaks = sim.Steps, mergeShifted(near, radius)
+	} else {
+		radius = min(radius, 4*e.h)
+		for x := range order.Clusters(near, 2*radius) {
+			lo, hi := x[0]-radius, x[len(x)-1]+radius
+			shape.Breaks = append(shape.Breaks, lo, hi)
+			parts := math.Ceil((hi - lo) / e.h * 0.99)
+			for k := 1.0; k < parts; k++ {
+				shape.Marks = append(shape.Marks, lo+(hi-lo)*k/parts)
+			}
+			if !e.kernel.compact {
+				shape.Marks = append(shape.Marks, lo-3*radius, hi+3*radius)
+			}
+		}
+		slices.Sort(shape.Marks)
+	}
+	if len(shape.Breaks) > 0 {
+		shape.Lo, shape.Hi = shape.Breaks[0], shape.Breaks[len(shape.Breaks)-1]
+	}
+	return shape
+}
+
+// mergeShifted returns each of sorted ± radius, in ascending order.
+func mergeShifted(sorted []float64, radius float64) []float64 {
+	merged := make([]float64, 0, 2*len(sorted))
+	rising := sorted
+	for _, x := range sorted {
+		for ; len(rising) > 0 && rising[0]-radius <= x+radius; rising = rising[1:] {
+			merged = append(merged, rising[0]-radius)
+		}
+		merged = append(merged, x+radius)
+	}
+	return merged
+}
+
+// spikes returns the bumps on remote values, lobe by lobe.
+func (p *profile) spikes(remote []float64, h, n float64) (spikes []sim.Spike) {
+	lobes, squares := p.lobes, 0.0
+	if lobes == nil {
+		lobes = []float64{1}
+	}
+	for _, mass := range lobes {
+		squares += mass * mass
+	}
+	for _, s := range piecewise.Spikes(remote, 1/n, h*squares/p.roughness, p.peak/(n*h)) {
+		for _, mass := range lobes {
+			spikes = append(spikes, sim.Spike{At: s.At, Mass: s.Mass * mass, Width: s.Width, Peak: s.Peak})
+		}
+	}
+	return spikes
+}

@@ -1,0 +1,90 @@
+package kernel
+
+import (
+	"math"
+
+	"github.com/ratebench/ratebench/sim"
+)
+
+// A Kernel is the shape of the bump put on each observation.
+type Kernel string
+
+const (
+	Gaussian     Kernel = "gaussian"     // the standard normal density
+	Laplace      Kernel = "laplace"      // exp(-|u|)/2
+	Uniform      Kernel = "uniform"      // 1 on [-1/2, 1/2]
+	Epanechnikov Kernel = "epanechnikov" // 3(1-u²)/4 on [-1, 1]
+	FlatTop      Kernel = "flattop"      // (cos u - cos 2u)/(πu²), which takes negative values
+)
+
+// A profile holds what differs between kernels. Lengths are in bandwidths.
+type profile struct {
+	roughness   float64 // ∫K²
+	perGaussian float64 // the bandwidth that smooths as much as a Gaussian one of 1
+	reach       float64 // beyond it the kernel is zero, or negligible in an integral
+	compact     bool    // zero beyond its reach
+	peak        float64 // K(0)
+
+	// lobes, for a kernel that changes sign, are masses with the kernel's ∫|K|,
+	// whose running sum has the extremes of the kernel's own.
+	lobes []float64
+
+	// exact prepares the unbinned sum over sorted values.
+	exact func(sorted []float64, h float64) sum
+
+	// smooth turns weights on a lattice with at least nodes steps to the
+	// bandwidth into the estimate there, for n observations.
+	smooth func(b sim.Binned, p *profile, h, n float64) sim.Estimate
+	nodes  float64
+
+	// A kernel with kinks or jumps needs a fine lattice, which pays only from
+	// this many observations for each node, and keeps integrals but not maxima.
+	// It is 0 for smooth kernels, which always use their lattice.
+	crowded float64
+	cdf     func(u float64) float64 // of a kernel with kinks
+}
+
+// A sum adds K((x - X_i)/h)/h over the observations.
+type sum interface {
+	at(x float64) float64
+	logAt(x float64) float64
+}
+
+const (
+	gaussianRoughness = 1 / (2 * math.SqrtPi)
+
+	// Of the flat-top kernel: √3/π - 1/3, and how far its integral rises above 1.
+	negativeMass = 0.2179956
+	overshoot    = 0.0562751
+)
+
+func perGaussian(roughness, variance float64) float64 {
+	return math.Pow(roughness/(variance*variance*gaussianRoughness), 0.2)
+}
+
+var profiles = map[Kernel]*profile{
+	Gaussian: {
+		roughness: gaussianRoughness, perGaussian: 1, reach: 5, peak: 1 / (math.Sqrt2 * math.SqrtPi),
+		exact: newGaussianSum, smooth: smoothGaussian, nodes: 4,
+	},
+	Laplace: {
+		roughness: 0.25, perGaussian: perGaussian(0.25, 2), reach: 16, peak: 0.5,
+		exact: newLaplaceSum, smooth: smoothKinked, nodes: 32, crowded: 4,
+		cdf: func(u float64) float64 { return 0.5 + math.Copysign(math.Expm1(-math.Abs(u)), u)/2 },
+	},
+	Uniform: {
+		roughness: 1, perGaussian: perGaussian(1, 1.0/12), reach: 0.5, peak: 1, compact: true,
+		exact: newUniformSum, smooth: smoothUniform, nodes: 1024, crowded: 0.125,
+	},
+	Epanechnikov: {
+		roughness: 0.6, perGaussian: perGaussian(0.6, 0.2), reach: 1, peak: 0.75, compact: true,
+		exact: newEpanechnikovSum, smooth: smoothKinked, nodes: 64, crowded: 0.25,
+		cdf: func(u float64) float64 { u = min(max(u, -1), 1); return 0.5 + u*(3-u*u)/4 },
+	},
+	// Its tails fall only like 1/u²: 0.07% of ∫|K| lies beyond its reach.
+	FlatTop: {
+		roughness: 4 / (3 * math.Pi), reach: 512, peak: 1.5 / math.Pi,
+		lobes: []float64{-overshoot, 1 + 2*overshoot, 2*overshoot - negativeMass, negativeMass - 2*overshoot, -overshoot},
+		exact: newFlatTopSum, smooth: smoothFlatTop, nodes: 4,
+	},
+}

@@ -1,0 +1,72 @@
+// Package testenv holds what the tests of several packages share.
+package testenv
+
+import (
+	"os"
+	"testing"
+
+	"github.com/ratebench/ratebench/sim"
+)
+
+// Long reports whether RATEBENCH_LONG is set, as `make validate` does. The
+// checks of accuracy then run at their full size.
+func Long() bool { return os.Getenv("RATEBENCH_LONG") != "" }
+
+// Pick returns long if Long, and otherwise quick.
+func Pick[T any](quick, long T) T {
+	if Long() {
+		return long
+	}
+	return quick
+}
+
+// Sample returns x as a sample.
+func Sample(t testing.TB, x ...float64) *sim.Sample {
+	t.Helper()
+	s, err := sim.NewSample(x)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return s
+}
+
+// Draw returns a replicate from the truth, with seed 1.
+func Draw(t testing.TB, truth sim.Truth, n, replicate int) *sim.Sample {
+	t.Helper()
+	s, err := sim.Draw(truth, 1, n, replicate)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return s
+}
+
+// Fit returns the estimate, which must exist.
+func Fit(t testing.TB, e sim.Estimator, s *sim.Sample) sim.Estimate {
+	t.Helper()
+	estimate, err := e.Fit(s)
+	if err != nil {
+		t.Fatalf("%s: %v", e.Name(), err)
+	}
+	return estimate
+}
+
+// Measure returns the metric's value for an estimate fitted to s.
+func Measure(t testing.TB, m sim.Metric, truth sim.Truth, e sim.Estimate, s *sim.Sample) float64 {
+	t.Helper()
+	score, err := m.For(truth)
+	if err != nil {
+		t.Fatalf("%s on %s: %v", m.Name(), truth.Name(), err)
+	}
+	value, err := score(e, s)
+	if err != nil {
+		t.Fatalf("%s on %s: %v", m.Name(), truth.Name(), err)
+	}
+	return value
+}
+
+// At calls a batch function, such as Density, for one point.
+func At(f func(dst, x []float64), x float64) float64 {
+	y := make([]float64, 1)
+	f(y, []float64{x})
+	return y[0]
+}

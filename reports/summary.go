@@ -1,0 +1,120 @@
+package reports
+
+import (
+	"math"
+	"slices"
+
+	"github.com/ratebench/ratebench/internal/order"
+	"github.com/ratebench/ratebench/sim"
+)
+
+// An Estimate is a Monte Carlo figure with its standard error. Either is NaN
+// if the replicates do not give it.
+type Estimate struct{ Value, SE float64 }
+
+var noEstimate = Estimate{math.NaN(), math.NaN()}
+
+// A Summary describes the errors of a cell's successful fits.
+type Summary struct {
+	Count    int
+	Infinite int
+
+	Mean, Median  Estimate
+	Variance, RMS Estimate
+
+	// The largest errors' logarithms, less that of the next one, add up to
+	// tailSum. Its mean over tailCount is Hill's estimate of 1/(tail index).
+	tailSum   float64
+	tailCount int
+}
+
+// Of returns a statistic. The bias of a signed error is its mean.
+func (s Summary) Of(statistic sim.Statistic) Estimate {
+	switch statistic {
+	case sim.Median:
+		return s.Median
+	case sim.Variance:
+		return s.Variance
+	case sim.RMS:
+		return s.RMS
+	}
+	return s.Mean
+}
+
+// Summarize describes values, leaving out NaNs. Sums run in the order given.
+func Summarize(values []float64) Summary {
+	s := Summary{Mean: noEstimate, Median: noEstimate, Variance: noEstimate, RMS: noEstimate}
+	finite, below, infinity := make([]float64, 0, len(values)), 0, 0.0
+	for _, v := range values {
+		switch {
+		case math.IsNaN(v):
+		case math.IsInf(v, 0):
+			s.Infinite++
+			infinity += v
+			if v < 0 {
+				below++
+			}
+		default:
+			finite = append(finite, v)
+		}
+	}
+	if s.Count = len(finite) + s.Infinite; s.Count == 0 {
+		return s
+	}
+	if s.Infinite == 0 {
+		s.takeMoments(finite)
+	} else {
+		s.Mean.Value, s.RMS.Value = infinity, math.Inf(1)
+	}
+	sorted := slices.Repeat([]float64{math.Inf(1)}, s.Count)
+	for i := range below {
+		sorted[i] = math.Inf(-1)
+	}
+	order.Sort(sorted[below:below+len(finite)], finite, finite)
+	s.takeRanks(sorted)
+	return s
+}
+
+func (s *Summary) takeMoments(x []float64) {
+	// Scaling by a power of two is exact, and keeps fourth powers in range.
+	scale := 1.0
+	if largest := max(slices.Max(x), -slices.Min(x)); largest > 0 {
+		scale = math.Ldexp(1, max(math.Ilogb(largest), -1000))
+	}
+	n := float64(len(x))
+	var mean, meanSquare float64
+	for _, v := range x {
+		v /= scale
+		mean += v
+		meanSquare += float64(v * v)
+	}
+	mean, meanSquare = mean/n, meanSquare/n
+	var second, fourth, ofSquares float64
+	for _, v := range x {
+		v /= scale
+		d2, e := float64((v-mean)*(v-mean)), float64(v*v)-meanSquare
+		second += d2
+		fourth += float64(d2 * d2)
+		ofSquares += float64(e * e)
+	}
+	// With one value these are 0/0, which rightly says that there is no estimate.
+	variance, rms := second/(n-1), math.Sqrt(meanSquare)
+	s.Mean = Estimate{mean * scale, math.Sqrt(variance/n) * scale}
+	s.Variance = Estimate{variance * scale * scale, math.Sqrt((fourth/n-variance*variance*(n-3)/(n-1))/n) * scale * scale}
+	s.RMS = Estimate{rms * scale, math.Sqrt(ofSquares/(n-1)/n) / (2 * max(rms, 1e-300)) * scale}
+}
+
+func (s *Summary) takeRanks(sorted []float64) {
+	n := float64(len(sorted))
+	s.Median.Value = order.Quantile(sorted, 0.5)
+	// The median's 95% interval runs between the levels 1/2 ± 1.96/(2√n).
+	if reach := 0.98 / math.Sqrt(n); reach <= 0.5 {
+		s.Median.SE = (order.Quantile(sorted, 0.5+reach) - order.Quantile(sorted, 0.5-reach)) / (2 * 1.96)
+	}
+	if k := int(math.Sqrt(n) / 2); len(sorted) >= 30 && sorted[len(sorted)-k-1] > 0 {
+		s.tailCount = k
+		for _, v := range sorted[len(sorted)-k:] {
+			s.tailSum += math.Log(v / sorted[len(sorted)-k-1])
+		}
+	}
+}

@@ -1,0 +1,92 @@
+package tables
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/csv"
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/ratebench/ratebench/reports"
+	"github.com/ratebench/ratebench/sim/store"
+)
+
+// CSVNames lists the files that CSV returns.
+var CSVNames = []string{"summary.csv", "rates.csv", "local_slopes.csv", "claims.csv", "timing.csv"}
+
+// CSV returns the report as the files of CSVNames. Numbers keep every bit, and
+// only timing.csv differs between two runs of one request.
+func CSV(r *reports.Report) []store.File {
+	header := func(names string) [][]string { return [][]string{strings.Split(names, ",")} }
+	const curve = "scenario,truth,estimator,metric,"
+	summary := header(curve + "n,replicates,failures,mean,se,median,median_se,variance,variance_se,rms,rms_se,infinite,missing,flags")
+	rates := header(curve + "slope,low,high,tail_slope,tail_low,tail_high,statistic,drift,nearest,note")
+	local := header(curve + "statistic,from_n,to_n,slope,low,high")
+	claims := header("scenario,claim,verdict,expected,reason,truth,estimator,metric,source")
+	timing := header(curve + "n,replicates,fit_seconds,metric_seconds")
+	for _, p := range r.Panels {
+		// By label, so that the order of the estimators changes no byte.
+		for _, c := range slices.SortedFunc(slices.Values(p.Curves), func(a, b *reports.Curve) int {
+			return cmp.Compare(a.Estimator.Label, b.Estimator.Label)
+		}) {
+			key := texts(p.Scenario, p.Truth.Label, c.Estimator.Label, p.Metric.Name)
+			for _, x := range c.Cells {
+				summary = append(summary, slices.Concat(key, counts(x.N, x.Replicates, x.Failures),
+					numbers(x.Mean.Value, x.Mean.SE, x.Median.Value, x.Median.SE, x.Variance.Value, x.Variance.SE, x.RMS.Value, x.RMS.SE),
+					counts(x.Infinite, x.Missing), texts(flagCounts(x.Flags))))
+				timing = append(timing, slices.Concat(key, counts(x.N, x.Replicates), numbers(x.Seconds, x.MetricSeconds)))
+			}
+			for _, t := range c.Trends {
+				rates = append(rates, slices.Concat(key, slope(t.Overall), slope(t.Tail), texts(string(t.Statistic)), numbers(t.Drift.Value, t.Nearest), texts(t.Note)))
+				for i, s := range t.Local {
+					local = append(local, slices.Concat(key, texts(string(t.Statistic)), counts(c.Cells[i].N, c.Cells[i+1].N), slope(s)))
+				}
+			}
+		}
+	}
+	for _, f := range r.Findings {
+		c := f.Curve
+		claims = append(claims, texts(c.Scenario, f.Claim, string(f.Verdict), string(f.Expected), f.Reason, c.Truth.Label, c.Estimator.Label, c.Metric.Name, f.Rate.Source))
+	}
+	var files []store.File
+	for i, records := range [][][]string{summary, rates, local, claims, timing} {
+		var b bytes.Buffer
+		_ = csv.NewWriter(&b).WriteAll(records) // a bytes.Buffer cannot fail
+		files = append(files, store.File{Name: CSVNames[i], Data: b.Bytes()})
+	}
+	return files
+}
+
+// texts puts an apostrophe before a text that a spreadsheet would run as a formula.
+func texts(cells ...string) []string {
+	for i, s := range cells {
+		if s != "" && strings.ContainsRune("=+-@\t\r", rune(s[0])) {
+			cells[i] = "'" + s
+		}
+	}
+	return cells
+}
+
+func counts(values ...int) []string {
+	cells := make([]string, len(values))
+	for i, v := range values {
+		cells[i] = strconv.Itoa(v)
+	}
+	return cells
+}
+
+// numbers writes NaN as an empty cell and infinities as Inf and -Inf, which R
+// and pandas both read.
+func numbers(values ...float64) []string {
+	cells := make([]string, len(values))
+	for i, v := range values {
+		if !math.IsNaN(v) {
+			cells[i] = strings.TrimPrefix(strconv.FormatFloat(v, 'g', -1, 64), "+")
+		}
+	}
+	return cells
+}
+
+func slope(s reports.Slope) []string { return numbers(s.Value, s.Low(), s.High()) }

@@ -1,0 +1,207 @@
+package tables
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"math"
+	"path"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/ratebench/ratebench/reports"
+	"github.com/ratebench/ratebench/sim"
+	"github.com/ratebench/ratebench/sim/store"
+)
+
+// Of returns a report's tables: the errors of each panel, the rates, the fits
+// that failed or were flagged, and the verdicts. Empty tables are left out.
+func Of(r *reports.Report) []Table {
+	var tables []Table
+	for _, p := range r.Panels {
+		tables = append(tables, errorTable(p))
+	}
+	tables = append(tables, rateTable(r), troubleTable(r), claimTable(r))
+	return slices.DeleteFunc(tables, func(t Table) bool { return len(t.Rows) == 0 })
+}
+
+// Provenance says in a line or two where a report's numbers come from.
+func Provenance(r *reports.Report) string {
+	builds := make([]string, len(r.Builds))
+	for i, b := range r.Builds {
+		builds[i] = fmt.Sprintf("ratebench %s (build %s, %s, %s/%s)", b.Version, b.ID, b.Go, b.OS, b.Arch)
+	}
+	if len(builds) == 0 {
+		return fmt.Sprintf("Seed %d. No fits are stored.", r.Seed)
+	}
+	return fmt.Sprintf("Seed %d, computed by %s.", r.Seed, strings.Join(slices.Compact(builds), " and "))
+}
+
+func errorTable(p *reports.Panel) Table {
+	t := Table{
+		Title:   fmt.Sprintf("%s: %s on %s", p.Scenario, p.Metric.Name, p.Truth.Label),
+		Columns: []Column{{Name: "estimator"}, {Name: "n", Right: true}, {Name: "fits", Right: true}},
+	}
+	statistics := []sim.Statistic{sim.Mean}
+	if p.Metric.Signed {
+		statistics = []sim.Statistic{sim.Bias, sim.Variance, sim.RMS}
+	} else if slices.ContainsFunc(p.Curves, func(c *reports.Curve) bool { return c.Trends[0].Statistic == sim.Median }) {
+		statistics = append(statistics, sim.Median)
+	}
+	for _, s := range statistics {
+		t.Columns = append(t.Columns, Column{Name: string(s) + " ± se", Right: true})
+	}
+	t.Columns = append(t.Columns, Column{Name: "local slope (95%)", Right: true, Optional: true})
+	for _, c := range p.Curves {
+		for i, cell := range c.Cells {
+			row := []string{"", strconv.Itoa(cell.N), strconv.Itoa(cell.Count)}
+			if asked := cell.Replicates + cell.Missing; cell.Count < asked {
+				row[2] += " of " + strconv.Itoa(asked)
+			}
+			for _, s := range statistics {
+				row = append(row, withError(cell.Of(s)))
+			}
+			if i == 0 {
+				row[0], row = c.Estimator.Label, append(row, "")
+			} else {
+				row = append(row, withReach(c.Trends[0].Local[i-1]))
+			}
+			t.Rows = append(t.Rows, row)
+		}
+	}
+	return t
+}
+
+func rateTable(r *reports.Report) Table {
+	t := Table{Title: "Rates: slopes of log error on log n, with 95% intervals", Columns: append(curveColumns(),
+		Column{Name: "all sizes", Right: true}, Column{Name: "upper half", Right: true},
+		Column{Name: "nearest"}, Column{Name: "note", Wrap: 32, Optional: true})}
+	for _, p := range r.Panels {
+		for _, c := range p.Curves {
+			for _, trend := range c.Trends {
+				if len(c.Cells) < 2 {
+					continue
+				}
+				row, nearest := curveCells(r, c), ""
+				if trend.Statistic != sim.Mean {
+					row[3] += ", " + string(trend.Statistic)
+				}
+				if !math.IsNaN(trend.Nearest) {
+					nearest = "n^" + reports.Fraction(trend.Nearest)
+				}
+				t.Rows = append(t.Rows, append(row, withReach(trend.Overall), withReach(trend.Tail), nearest, trend.Note))
+			}
+		}
+	}
+	return t
+}
+
+func troubleTable(r *reports.Report) Table {
+	t := Table{Title: "Failed and flagged fits", Columns: append(curveColumns(), Column{Name: "fits", Right: true}, Column{Name: "what", Wrap: 60})}
+	for _, p := range r.Panels {
+		for _, c := range p.Curves {
+			var stored, failures int
+			var first string
+			flags := map[string]int{}
+			for _, cell := range c.Cells {
+				stored, failures = stored+cell.Replicates, failures+cell.Failures
+				if cell.Failures > 0 {
+					first = cmp.Or(first, fmt.Sprintf("failed; the first, replicate %d at n = %d: %s", cell.FirstFailure, cell.N, cell.Failure))
+				}
+				for flag, count := range cell.Flags {
+					flags[flag] += count
+				}
+			}
+			add := func(count int, what string) {
+				t.Rows = append(t.Rows, append(curveCells(r, c), fmt.Sprintf("%d of %d", count, stored), what))
+			}
+			if failures > 0 {
+				add(failures, first)
+			}
+			for _, flag := range slices.Sorted(maps.Keys(flags)) {
+				add(flags[flag], flag)
+			}
+		}
+	}
+	return t
+}
+
+func claimTable(r *reports.Report) Table {
+	t := Table{Title: "Claims", Columns: []Column{{Name: "scenario", Optional: true}, {Name: "claim"}, {Name: "verdict"}, {Name: "reason", Wrap: 60}}}
+	for _, f := range r.Findings {
+		verdict := string(f.Verdict)
+		if f.Surprising() {
+			verdict += ", NOT as expected"
+		} else if f.Verdict == reports.Contradicted {
+			verdict += ", as expected"
+		}
+		t.Rows = append(t.Rows, []string{curveCells(r, f.Curve)[0], f.Claim, verdict, f.Reason})
+	}
+	return t
+}
+
+func curveColumns() []Column {
+	return []Column{{Name: "scenario", Optional: true}, {Name: "truth"}, {Name: "estimator"}, {Name: "metric"}}
+}
+
+// curveCells names a curve. The scenario goes without saying if it is the only one.
+func curveCells(r *reports.Report, c *reports.Curve) []string {
+	cells := []string{"", c.Truth.Label, c.Estimator.Label, c.Metric.Name}
+	if slices.ContainsFunc(r.Panels, func(p *reports.Panel) bool { return p.Scenario != c.Scenario }) {
+		cells[0] = c.Scenario
+	}
+	return cells
+}
+
+func flagCounts(flags map[string]int) string {
+	var parts []string
+	for _, flag := range slices.Sorted(maps.Keys(flags)) {
+		parts = append(parts, fmt.Sprintf("%s: %d", flag, flags[flag]))
+	}
+	return strings.Join(parts, "; ")
+}
+
+// withError writes a value to the digits that two digits of its error allow.
+func withError(e reports.Estimate) string {
+	switch {
+	case math.IsNaN(e.Value):
+		return "-"
+	case math.IsInf(e.Value, 0):
+		return numbers(e.Value)[0]
+	case !(e.SE > 1e-9*math.Abs(e.Value)) || math.IsInf(e.SE, 0):
+		return strconv.FormatFloat(e.Value, 'g', 6, 64)
+	}
+	decimals := 1 - int(math.Floor(math.Log10(e.SE)))
+	if size := max(math.Abs(e.Value), e.SE); size < 1e-4 || decimals < 0 {
+		power := int(math.Floor(math.Log10(size)))
+		unit := math.Pow10(power)
+		return fmt.Sprintf("(%.[1]*[2]f ± %.[1]*[3]f)e%d", decimals+power, e.Value/unit, e.SE/unit, power)
+	}
+	return fmt.Sprintf("%.[1]*[2]f ± %.[1]*[3]f", decimals, e.Value, e.SE)
+}
+
+func withReach(s reports.Slope) string {
+	switch {
+	case math.IsNaN(s.Value):
+		return "-"
+	case math.IsNaN(s.Reach):
+		return fmt.Sprintf("%.3f", s.Value)
+	}
+	return fmt.Sprintf("%.3f ± %.3f", s.Value, s.Reach)
+}
+
+// Document returns a Markdown page of the tables that Of gave, verdicts first,
+// which shows the PNG files among plots.
+func Document(r *reports.Report, all []Table, plots []store.File) []byte {
+	page := []byte("# ratebench report\n\n" + EscapeMarkdown(Provenance(r)) + "\n")
+	errors, rest := all[:len(r.Panels)], slices.Clone(all[len(r.Panels):])
+	slices.Reverse(rest)
+	page = append(page, Markdown(rest...)...)
+	for _, f := range plots {
+		if name, ok := strings.CutSuffix(path.Base(f.Name), ".png"); ok {
+			page = fmt.Appendf(page, "\n![%s](%s)\n", EscapeMarkdown(name), f.Name)
+		}
+	}
+	return append(page, Markdown(errors...)...)
+}

@@ -1,0 +1,79 @@
+package runners
+
+import (
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/ratebench/ratebench/sim/store"
+)
+
+// bytesPerValue allows for a sample, its sorted copy with scratch space, and
+// an estimator's own copy.
+const bytesPerValue = 32
+
+// Check refuses a size that cannot fit in memory, and a pairing that cannot
+// apply, such as the L1 error of an ECDF. It tries each pairing once, on a
+// small sample. Run calls it unless it has passed.
+func (p *Plan) Check() error {
+	if p.checked {
+		return nil
+	}
+	if _, err := p.workersInMemory(); err != nil {
+		return err
+	}
+	trials := map[store.Cell][]bool{}
+	for _, s := range p.request {
+		s.Sizes = []int{min(s.Sizes[0], 256)}
+		for cell := range store.Replicates([]store.Scenario{s}) {
+			trials[cell] = []bool{true}
+		}
+	}
+	var w fitter
+	for _, j := range p.jobs(trials) {
+		if err := p.try(&w, j); err != nil {
+			return fmt.Errorf("scenario %s: %w", j.scenario, err)
+		}
+	}
+	p.checked = true
+	return nil
+}
+
+func (p *Plan) try(w *fitter, j *job) error {
+	st := p.studies[j.scenario]
+	truth := st.truths.labels[j.truthName]
+	w.draw(j, 1)
+	for _, f := range j.fits {
+		estimator := st.estimators.labels[f.name]
+		estimate, fitErr := w.estimate(&f, new(string))
+		if errors.Is(fitErr, errors.ErrUnsupported) {
+			return fmt.Errorf("estimator %s does not apply to truth %s: %w", estimator, truth, fitErr)
+		}
+		for _, m := range f.measures {
+			if err := guard(func() error { _, err := w.prepare(&m); return err }); err != nil {
+				return fmt.Errorf("metric %s does not apply to truth %s: %w", m.name, truth, err)
+			}
+			if fitErr != nil {
+				continue
+			}
+			if _, err := w.score(&m, estimate); errors.Is(err, errors.ErrUnsupported) {
+				return fmt.Errorf("metric %s does not apply to estimator %s: %w", m.name, estimator, err)
+			}
+		}
+	}
+	return nil
+}
+
+// workersInMemory returns how many samples of the largest size fit in memory at once.
+func (p *Plan) workersInMemory() (int, error) {
+	largest := 0
+	for _, s := range p.request {
+		largest = max(largest, slices.Max(s.Sizes))
+	}
+	need, have := float64(largest)*bytesPerValue, float64(memoryLimit())
+	if need > have {
+		return 0, fmt.Errorf("n = %d does not fit in memory: it needs about %.3g GB, and there are %.3g GB", largest, need/1e9, have/1e9)
+	}
+	return int(math.Min(have/need, math.MaxInt32)), nil
+}

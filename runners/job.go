@@ -1,0 +1,92 @@
+package runners
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"sync/atomic"
+
+	"github.com/ratebench/ratebench/sim"
+	"github.com/ratebench/ratebench/sim/store"
+)
+
+// A job is the samples of one size from one truth, with all that is done to them.
+type job struct {
+	scenario   string
+	truth      sim.Truth
+	truthName  string
+	n          int
+	fits       []fit
+	replicates int          // the most that any cell wants
+	claimed    atomic.Int64 // replicates handed out so far
+}
+
+// A fit is an estimator, with the metrics that measure it.
+type fit struct {
+	name      string
+	estimator sim.Estimator
+	measures  []measure
+}
+
+type measure struct {
+	name   string
+	metric sim.Metric
+	wanted []bool // by replicate, from 0
+}
+
+func (m *measure) wants(replicate int) bool {
+	return replicate <= len(m.wanted) && m.wanted[replicate-1]
+}
+
+func (f *fit) wants(replicate int) bool {
+	for i := range f.measures {
+		if f.measures[i].wants(replicate) {
+			return true
+		}
+	}
+	return false
+}
+
+// cost is a rough measure of one fit's time, in draws.
+func (j *job) cost() int64 { return int64(j.n) + 2000 }
+
+// jobs returns the work that computes the wanted replicates, the largest
+// samples first so that the run ends evenly.
+func (p *Plan) jobs(wanted map[store.Cell][]bool) []*job {
+	var jobs []*job
+	var j *job
+	for _, c := range slices.SortedFunc(maps.Keys(wanted), func(a, b store.Cell) int {
+		return cmp.Or(cmp.Compare(b.N, a.N), cmp.Compare(a.Scenario, b.Scenario), cmp.Compare(a.Truth, b.Truth),
+			cmp.Compare(a.Estimator, b.Estimator), cmp.Compare(a.Metric, b.Metric))
+	}) {
+		if !slices.Contains(wanted[c], true) {
+			continue
+		}
+		st := p.studies[c.Scenario]
+		if j == nil || j.n != c.N || j.scenario != c.Scenario || j.truthName != c.Truth {
+			j = &job{scenario: c.Scenario, truth: st.truths.byName[c.Truth], truthName: c.Truth, n: c.N}
+			jobs = append(jobs, j)
+		}
+		if len(j.fits) == 0 || j.fits[len(j.fits)-1].name != c.Estimator {
+			j.fits = append(j.fits, fit{name: c.Estimator, estimator: st.estimators.byName[c.Estimator]})
+		}
+		f := &j.fits[len(j.fits)-1]
+		f.measures = append(f.measures, measure{c.Metric, st.metrics.byName[c.Metric], wanted[c]})
+		j.replicates = max(j.replicates, len(wanted[c]))
+	}
+	return jobs
+}
+
+// totalCost returns the cost of all the jobs' wanted fits.
+func totalCost(jobs []*job) (cost int64) {
+	for _, j := range jobs {
+		for replicate := 1; replicate <= j.replicates; replicate++ {
+			for i := range j.fits {
+				if j.fits[i].wants(replicate) {
+					cost += j.cost()
+				}
+			}
+		}
+	}
+	return cost
+}

@@ -1,0 +1,181 @@
+package runners
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/ratebench/ratebench/sim"
+	"github.com/ratebench/ratebench/sim/metrics"
+	"github.com/ratebench/ratebench/sim/store"
+)
+
+// A Plan is a set of scenarios that has been checked and can be run.
+type Plan struct {
+	request []store.Scenario
+	studies map[string]*study
+	checked bool
+}
+
+// A study holds the parts of the scenarios that share a name.
+type study struct {
+	truths     roster[sim.Truth]
+	estimators roster[sim.Estimator]
+	metrics    roster[sim.Metric]
+}
+
+// Request returns the scenarios as a manifest holds them.
+func (p *Plan) Request() []store.Scenario { return p.request }
+
+// NewPlan checks the scenarios' options, names, sizes and claims. It fits nothing.
+func NewPlan(scenarios ...sim.Scenario) (*Plan, error) {
+	if len(scenarios) == 0 {
+		return nil, errors.New("there is no scenario to run")
+	}
+	p := &Plan{studies: map[string]*study{}}
+	for _, s := range scenarios {
+		if err := checkName(s.Name); err != nil {
+			return nil, fmt.Errorf("a scenario's name %w", err)
+		}
+		if p.studies[s.Name] == nil {
+			p.studies[s.Name] = new(study)
+		}
+		described, err := p.studies[s.Name].add(s)
+		if err != nil {
+			return nil, fmt.Errorf("scenario %s: %w", s.Name, err)
+		}
+		p.request = append(p.request, described)
+	}
+	return p, store.CheckSize(p.request)
+}
+
+func (st *study) add(s sim.Scenario) (d store.Scenario, err error) {
+	d = store.Scenario{Name: s.Name, Sizes: slices.Clone(s.Sizes), Replicates: s.Replicates, AllowFailures: s.AllowFailures}
+	if err := checkCounts(s); err != nil {
+		return d, err
+	}
+	if d.Truths, err = st.truths.add("truth", s.Truths, unlabelTruth); err != nil {
+		return d, err
+	}
+	if d.Estimators, err = st.estimators.add("estimator", s.Estimators, unlabelEstimator); err != nil {
+		return d, err
+	}
+	if len(s.Metrics) == 0 {
+		s.Metrics = []sim.Metric{metrics.L1}
+	}
+	named, err := st.metrics.add("metric", s.Metrics, func(m sim.Metric) (sim.Metric, string) { return m, "" })
+	if err != nil {
+		return d, err
+	}
+	for i, m := range s.Metrics {
+		squarer, canSquare := m.(sim.Squarer)
+		signer, canSign := m.(sim.Signer)
+		d.Metrics = append(d.Metrics, store.Metric{Name: named[i].Name, Squared: canSquare && squarer.Squared(), Signed: canSign && signer.Signed()})
+	}
+	for i, c := range s.Claims {
+		claims, err := expand(c, d, named)
+		if err != nil {
+			return d, fmt.Errorf("claim %d: %w", i+1, err)
+		}
+		d.Claims = append(d.Claims, claims...)
+	}
+	return d, nil
+}
+
+func checkCounts(s sim.Scenario) error {
+	switch {
+	case s.Replicates < 1:
+		return fmt.Errorf("replicates must be at least 1, not %d", s.Replicates)
+	case len(s.Sizes) == 0:
+		return errors.New("it has no sample sizes")
+	case !(0 <= s.AllowFailures && s.AllowFailures <= 1):
+		return fmt.Errorf("the fraction of failures allowed must be from 0 to 1, not %g", s.AllowFailures)
+	}
+	for i, n := range s.Sizes {
+		if n < 1 {
+			return fmt.Errorf("a sample size must be at least 1, not %d", n)
+		}
+		if i > 0 && n <= s.Sizes[i-1] {
+			return fmt.Errorf("sizes must increase, but %d follows %d", n, s.Sizes[i-1])
+		}
+	}
+	return nil
+}
+
+func checkName(name string) error {
+	if strings.TrimSpace(name) == "" {
+		return errors.New("is empty")
+	}
+	if !utf8.ValidString(name) {
+		return fmt.Errorf("%q is not valid UTF-8", name)
+	}
+	return nil
+}
+
+// A roster holds a study's truths, estimators or metrics by canonical name.
+type roster[T interface{ Name() string }] struct {
+	byName map[string]T
+	labels map[string]string // by name
+	names  map[string]string // by label
+}
+
+// add checks one scenario's list, and returns its names and labels.
+func (r *roster[T]) add(kind string, list []T, unlabel func(T) (T, string)) ([]store.Named, error) {
+	if len(list) == 0 {
+		return nil, fmt.Errorf("it has no %s", kind)
+	}
+	if r.byName == nil {
+		r.byName, r.labels, r.names = map[string]T{}, map[string]string{}, map[string]string{}
+	}
+	var named []store.Named
+	for i, item := range list {
+		item, label := unlabel(item)
+		var namer interface{ Name() string } = item
+		if namer == nil {
+			return nil, fmt.Errorf("%s %d is nil", kind, i+1)
+		}
+		name := item.Name()
+		if label == "" {
+			label = name
+		}
+		if v, ok := namer.(sim.Validator); ok {
+			if err := v.Validate(); err != nil {
+				return nil, fmt.Errorf("%s %s: %w", kind, label, err)
+			}
+		}
+		for _, text := range []string{name, label} {
+			if err := checkName(text); err != nil {
+				return nil, fmt.Errorf("the name of %s %d %w", kind, i+1, err)
+			}
+		}
+		if other, ok := r.labels[name]; ok && (other != label || slices.Contains(named, store.Named{Name: name, Label: label})) {
+			return nil, fmt.Errorf("the %s %s is listed twice, as %q and as %q", kind, name, other, label)
+		}
+		if other, ok := r.names[label]; ok && other != name {
+			return nil, fmt.Errorf("the label %q is given to both %s and %s", label, other, name)
+		}
+		r.byName[name], r.labels[name], r.names[label] = item, label, name
+		named = append(named, store.Named{Name: name, Label: label})
+	}
+	return named, nil
+}
+
+// unlabelTruth returns the truth itself, with its optional abilities, and its
+// outermost label.
+func unlabelTruth(t sim.Truth) (sim.Truth, string) {
+	if l, ok := t.(sim.LabeledTruth); ok {
+		t, _ = unlabelTruth(l.Truth)
+		return t, l.Label
+	}
+	return t, ""
+}
+
+func unlabelEstimator(e sim.Estimator) (sim.Estimator, string) {
+	if l, ok := e.(sim.LabeledEstimator); ok {
+		e, _ = unlabelEstimator(l.Estimator)
+		return e, l.Label
+	}
+	return e, ""
+}

@@ -1,0 +1,60 @@
+// Package catalog names the built-in truths, estimators and metrics for the
+// command line. A new estimator needs one entry in Estimators.
+package catalog
+
+import (
+	"cmp"
+	"fmt"
+
+	"github.com/ratebench/ratebench/estimators/histogram"
+	"github.com/ratebench/ratebench/estimators/kernel"
+	"github.com/ratebench/ratebench/estimators/parametric"
+	"github.com/ratebench/ratebench/sim"
+	"github.com/ratebench/ratebench/sim/metrics"
+	"github.com/ratebench/ratebench/sim/spec"
+	"github.com/ratebench/ratebench/sim/truths"
+)
+
+// Estimators returns the estimators by name.
+func Estimators() []spec.Entry[sim.Estimator] {
+	return []spec.Entry[sim.Estimator]{
+		estimator[kernel.KDE]("kernel estimate"),
+		estimator[histogram.Histogram]("histogram with bins of equal width"),
+		estimator[parametric.MLE]("maximum likelihood within a family"),
+		estimator[parametric.ECDF]("empirical distribution function, for the metric ks"),
+	}
+}
+
+// estimator makes the entry of a type whose zero value has the defaults, and
+// so the bare name.
+func estimator[E sim.Estimator](summary string) spec.Entry[sim.Estimator] {
+	var zero E
+	return spec.Define(zero.Name(), summary, func(e E) sim.Estimator { return e })
+}
+
+// Estimator reads an estimator. Its label is that of label=, or else text.
+func Estimator(text string) (sim.Estimator, error) {
+	rest, label := spec.CutLabel(text)
+	e, err := spec.Parse("estimator", rest, Estimators())
+	return sim.LabeledEstimator{Label: cmp.Or(label, text), Estimator: e}, within(text, err)
+}
+
+// Truth reads a truth. Its label is that of label=, or else text.
+func Truth(text string) (sim.Truth, error) {
+	rest, label := spec.CutLabel(text)
+	t, err := truths.Parse(rest)
+	return sim.LabeledTruth{Label: cmp.Or(label, text), Truth: t}, within(text, err)
+}
+
+// Metric reads a metric.
+func Metric(text string) (sim.Metric, error) {
+	m, err := spec.Parse("metric", text, metrics.Entries())
+	return m, within(text, err)
+}
+
+func within(text string, err error) error {
+	if err != nil {
+		return fmt.Errorf("%s: %w", text, err)
+	}
+	return nil
+}

@@ -1,0 +1,123 @@
+package metrics
+
+import (
+	"cmp"
+	"math"
+	"slices"
+	"sort"
+
+	"github.com/ratebench/ratebench/sim"
+)
+
+// kolmogorov returns sup |G-F| over the window. G-F is the running integral of
+// g-f, and its extremes lie at the crossings, which the L1 integral resolves.
+func (m *measurer) kolmogorov(e sim.Estimate, s *sim.Sample) (float64, error) {
+	if err := m.begin(m.standIn(e, false), s); err != nil {
+		if cdf, ok := e.(sim.CDFer); ok && err == errNoDensity {
+			return m.kolmogorovOfAtoms(cdf), nil
+		}
+		return 0, err
+	}
+	edges := m.layEdges(interval{line.lo, m.window.hi}, m.window.lo)
+	largest, l1, err := m.largestGap(edges, tolerance)
+	// Where the densities cross often, G-F is small beside the doubt in L1.
+	if needed := 1e-3 * largest / l1; err == nil && needed < tolerance {
+		largest, _, err = m.largestGap(edges, max(needed, 1e-7))
+	}
+	return largest, err
+}
+
+func (m *measurer) largestGap(edges []float64, tol float64) (largest, l1 float64, err error) {
+	gap, spikes := -m.truth.mass(line.lo, edges[0]), m.shape.Spikes
+	reach := func(x float64) {
+		if m.window.contains(x) {
+			largest = max(largest, math.Abs(gap))
+		}
+	}
+	passSpikes := func(x float64) {
+		for ; len(spikes) > 0 && spikes[0].At <= x; spikes = spikes[1:] {
+			gap += spikes[0].Mass
+			reach(spikes[0].At)
+		}
+	}
+	err = m.integrate(edges, tol, func(panels []panel) {
+		slices.SortFunc(panels, func(p, q panel) int { return cmp.Compare(p.a, q.a) })
+		for i := range panels {
+			p := &panels[i]
+			passSpikes(p.a)
+			reach(p.a)
+			if m.window.contains(p.a) {
+				largest = max(largest, largestInside(p, gap))
+			}
+			gap += p.excess
+			l1 += p.value
+			reach(p.b)
+		}
+	})
+	passSpikes(m.window.hi)
+	return largest, l1, err
+}
+
+// largestInside returns the greatest |G-F| where the densities cross within p,
+// given its value at p.a.
+func largestInside(p *panel, gap float64) (largest float64) {
+	var d [5]float64
+	for k := range d {
+		d[k] = p.g[k] - p.f[k]
+	}
+	for k := range 4 {
+		if (d[k] < 0) == (d[k+1] < 0) || p.doubt == 0 {
+			continue
+		}
+		t := (float64(k) + d[k]/(d[k]-d[k+1])) / 4
+		var upTo [5]float64
+		for j := range upTo {
+			upTo[j] = quartic(&d, t*float64(j)/4)
+		}
+		largest = max(largest, math.Abs(gap+t*(p.b-p.a)*boole(&upTo)))
+	}
+	return largest
+}
+
+// kolmogorovOfAtoms is exact. Both functions increase, so their values at two
+// atoms bound the gap between them, and most atoms need no look.
+func (m *measurer) kolmogorovOfAtoms(e sim.CDFer) (largest float64) {
+	type point struct{ f, g float64 }
+	v := make([]float64, 2)
+	at := func(cdf func(dst, x []float64), x float64) float64 {
+		v[1] = x
+		cdf(v[:1], v[1:])
+		return v[0]
+	}
+	look := func(x float64) point {
+		p := point{at(m.truth.CDF, x), at(e.CDF, x)}
+		largest = max(largest, math.Abs(p.g-p.f))
+		return p
+	}
+	first, last := point{0, 0}, point{1, 1}
+	if !math.IsInf(m.window.lo, 0) {
+		first = look(m.window.lo)
+	}
+	if !math.IsInf(m.window.hi, 0) {
+		last = look(m.window.hi)
+	}
+	atoms := m.shape.Breaks
+	atoms = atoms[sort.Search(len(atoms), func(i int) bool { return atoms[i] > m.window.lo }):]
+	atoms = atoms[:sort.Search(len(atoms), func(i int) bool { return atoms[i] > m.window.hi })]
+
+	type stretch struct {
+		left, right point
+		atoms       []float64 // between them
+	}
+	for queue := []stretch{{first, last, atoms}}; len(queue) > 0; queue = queue[1:] {
+		switch s := queue[0]; {
+		case len(s.atoms) == 0:
+			largest = max(largest, s.right.f-s.left.g) // just before the next atom
+		case max(s.right.g-s.left.f, s.right.f-s.left.g) > largest:
+			half := len(s.atoms) / 2
+			middle := look(s.atoms[half])
+			queue = append(queue, stretch{s.left, middle, s.atoms[:half]}, stretch{middle, s.right, s.atoms[half+1:]})
+		}
+	}
+	return largest
+}

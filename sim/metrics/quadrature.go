@@ -1,0 +1,264 @@
+package metrics
+
+import (
+	"fmt"
+	"math"
+	"slices"
+	"sort"
+)
+
+// A panel is a stretch of the line with five equally spaced nodes. The nodes at
+// a first panel's ends lie just inside it, so that jumps there do no harm.
+type panel struct {
+	a, b       float64
+	cdfA, cdfB float64    // of the truth
+	f, g, loss [5]float64 // f and g are as the loss takes them
+
+	value, doubt float64
+	excess       float64 // the integral of g - f
+}
+
+// quadrature is the scratch space of the adaptive integration.
+type quadrature struct {
+	panels  []panel
+	pending []int // the panels that await their nodes
+	batch   batch
+	cuts    []float64 // new edges
+	cdf     []float64 // the truth's CDF at cuts
+}
+
+const (
+	// chunk is how many first panels are refined together. It bounds memory
+	// for estimates with millions of breaks.
+	chunk = 2048
+
+	maxPanels = 1 << 19 // in a chunk
+)
+
+// integrate refines panels between the edges until their doubt is within tol of
+// their value, and passes them to visit, chunk by chunk from left to right.
+func (m *measurer) integrate(edges []float64, tol float64, visit func([]panel)) error {
+	// Truth and estimate may agree to rounding, which no refinement improves.
+	level := 1 / m.truth.iqr
+	noise := m.truth.iqr * m.loss.at(m.loss.encode(level), m.loss.encode(level*(1+1e-12)))
+	for len(edges) > 1 {
+		n := min(len(edges)-1, chunk)
+		if err := m.refine(edges[:n+1], tol, noise); err != nil {
+			return err
+		}
+		visit(m.panels)
+		edges = edges[n:]
+	}
+	return nil
+}
+
+func (m *measurer) refine(edges []float64, tol, noise float64) error {
+	m.cdf = resize(m.cdf, len(edges))
+	m.truth.CDF(m.cdf, edges)
+	m.panels, m.pending = slices.Grow(m.panels[:0], len(edges))[:len(edges)-1], m.pending[:0]
+	for i := range m.panels {
+		p := &m.panels[i]
+		p.a, p.b, p.cdfA, p.cdfB = edges[i], edges[i+1], m.cdf[i], m.cdf[i+1]
+		m.pending = append(m.pending, i)
+	}
+	for stride := 1; ; stride = 2 {
+		if err := m.complete(stride); err != nil {
+			return err
+		}
+		total, doubt := 0.0, 0.0
+		for i := range m.panels {
+			total += m.panels[i].value
+			doubt += m.panels[i].doubt
+		}
+		allowed := tol*total + noise
+		switch {
+		case math.IsInf(total, 1):
+			return errInfinite
+		case doubt <= allowed:
+			return nil
+		case len(m.panels) > maxPanels || math.IsNaN(doubt+total):
+			return fmt.Errorf("the error integral did not converge between %g and %g: the estimate is too rough", edges[0], edges[len(edges)-1])
+		}
+		m.halve(allowed / float64(len(m.panels)))
+	}
+}
+
+// halve splits each panel whose doubt is above share. The halves keep the
+// nodes, as their nodes 0, 2 and 4.
+func (m *measurer) halve(share float64) {
+	m.pending, m.cuts = m.pending[:0], m.cuts[:0]
+	for i := range len(m.panels) {
+		if m.panels[i].doubt <= share {
+			continue
+		}
+		m.panels = append(m.panels, m.panels[i])
+		left, right := &m.panels[i], &m.panels[len(m.panels)-1]
+		left.b += (left.a - left.b) / 2
+		right.a = left.b
+		for _, v := range [...][2]*[5]float64{{&left.f, &right.f}, {&left.g, &right.g}, {&left.loss, &right.loss}} {
+			l, r := v[0], v[1]
+			l[2], l[4] = l[1], l[2]
+			r[0], r[2] = r[2], r[3]
+		}
+		m.pending = append(m.pending, i, len(m.panels)-1)
+		m.cuts = append(m.cuts, left.b)
+	}
+	m.cdf = resize(m.cdf, len(m.cuts))
+	m.truth.CDF(m.cdf, m.cuts)
+	for k, c := range m.cdf {
+		m.panels[m.pending[2*k]].cdfB, m.panels[m.pending[2*k+1]].cdfA = c, c
+	}
+}
+
+// complete evaluates the pending panels in one batch: all their nodes if stride
+// is 1, and nodes 1 and 3 if it is 2.
+func (m *measurer) complete(stride int) error {
+	b := &m.batch
+	b.x = b.x[:0]
+	for _, i := range m.pending {
+		p := &m.panels[i]
+		if stride == 1 && m.isSliver(p) {
+			continue
+		}
+		for k := stride - 1; k < 5; k += stride {
+			b.x = append(b.x, m.node(p, k))
+		}
+		b.x = m.appendProbes(b.x, p)
+	}
+	if err := m.evaluate(b); err != nil {
+		return err
+	}
+	probes := 1 + min(len(m.sorted), 1)
+	next := 0
+	for _, i := range m.pending {
+		p := &m.panels[i]
+		if stride == 1 && m.isSliver(p) {
+			*p = panel{a: p.a, b: p.b, excess: p.cdfA - p.cdfB}
+			if m.loss.isMassWhereEmpty() {
+				p.value = -p.excess
+			}
+			continue
+		}
+		for k := stride - 1; k < 5; k += stride {
+			p.f[k], p.g[k], p.loss[k] = b.f[next], b.g[next], b.loss[next]
+			next++
+		}
+		if p.b-p.a < floorWidth(m.unit, p.a) {
+			m.settle(p)
+		} else {
+			m.assess(p, b.x[next:next+probes], b.loss[next:next+probes])
+		}
+		next += probes
+	}
+	return nil
+}
+
+// isSliver reports whether p lies between two edges that differ only by
+// rounding, such as a bin's edge and the end of the truth's support. What the
+// densities do there means nothing.
+func (m *measurer) isSliver(p *panel) bool { return p.b-p.a < floorWidth(m.unit, p.a)/2 }
+
+func (m *measurer) node(p *panel, k int) float64 {
+	switch k {
+	case 0:
+		return p.a + floorWidth(m.unit, p.a)/8
+	case 4:
+		return p.b - floorWidth(m.unit, p.b)/8
+	}
+	return p.a + (p.b-p.a)*(float64(k)/4)
+}
+
+// appendProbes adds points between the nodes at which the loss is checked. An
+// opaque estimate may hide a bump at an observation or a dip in a gap, so it
+// gets the middle observation and the centre of the widest gap.
+func (m *measurer) appendProbes(x []float64, p *panel) []float64 {
+	w := p.b - p.a
+	if len(m.sorted) == 0 {
+		return append(x, p.a+0.382*w)
+	}
+	inside := m.sorted[sort.SearchFloat64s(m.sorted, m.node(p, 0)):]
+	inside = inside[:sort.SearchFloat64s(inside, m.node(p, 4))]
+	if len(inside) == 0 {
+		return append(x, p.a+0.382*w, p.a+0.882*w)
+	}
+	previous, widest, start := p.a, p.b-inside[len(inside)-1], inside[len(inside)-1]
+	for _, v := range inside {
+		if v-previous > widest {
+			widest, start = v-previous, previous
+		}
+		previous = v
+	}
+	return append(x, inside[len(inside)/2], start+widest/2)
+}
+
+// assess gives p its value, and as its doubt the largest of three signs of error.
+func (m *measurer) assess(p *panel, probes, probeLoss []float64) {
+	w, l := p.b-p.a, &p.loss
+	f, g := m.decoded(p)
+	meanF := boole(&f)
+	p.value, p.excess = w*boole(l), w*(boole(&g)-meanF)
+
+	doubt := math.Abs(l[0]-4*l[1]+6*l[2]-4*l[3]+l[4]) / 12
+	for i, x := range probes {
+		doubt = max(doubt, math.Abs(probeLoss[i]-quartic(l, (x-p.a)/w)))
+	}
+	// Mass that the CDF has and the nodes have not is a hidden peak of the truth.
+	if missed := math.Abs(p.cdfB - p.cdfA - w*meanF); missed > cdfNoise {
+		more := m.loss.encode(f[2] + missed/w)
+		for _, change := range [...]float64{m.loss.at(more, p.g[2]) - l[2], m.loss.at(more, p.f[2])} {
+			if !math.IsInf(change, 0) {
+				doubt = max(doubt, math.Abs(change))
+			}
+		}
+	}
+	p.doubt = w * doubt
+}
+
+// cdfNoise is the error allowed for in a difference of the truth's CDF.
+const cdfNoise = 1e-13
+
+// settle gives a value to a panel too narrow to halve. The truth's mass there
+// is known even if its density is not, which is what settles poles.
+func (m *measurer) settle(p *panel) {
+	w, mass := p.b-p.a, p.cdfB-p.cdfA
+	f, g := m.decoded(p)
+	p.value, p.doubt, p.excess = w*p.loss[2], 0, w*boole(&g)-mass
+	if mass > 1e3*cdfNoise && f[2] > 0 {
+		p.value = w * m.loss.at(m.loss.encode(mass/w), p.g[2])
+	}
+	for _, s := range m.truth.singular {
+		if (s.side > 0 && s.at != p.a) || (s.side < 0 && s.at != p.b) {
+			continue
+		}
+		if power := m.loss.growth(s.order) * s.order; power < 0 && !m.loss.diverges(s.order) {
+			// The loss follows distance^power, and node 2 is halfway out.
+			p.value = w * p.loss[2] * math.Exp2(power) / (1 + power)
+		} else if m.loss == forwardKL && s.order < 0 {
+			p.value += mass * (math.Log1p(s.order) - s.order/(1+s.order))
+		}
+	}
+}
+
+// decoded returns the densities at the nodes.
+func (m *measurer) decoded(p *panel) (f, g [5]float64) {
+	f, g = p.f, p.g
+	if m.loss.takesLogs() {
+		for k := range 5 {
+			f[k], g[k] = math.Exp(f[k]), math.Exp(g[k])
+		}
+	}
+	return f, g
+}
+
+// boole returns the mean of the quartic through five equally spaced values.
+func boole(y *[5]float64) float64 {
+	return (7*(y[0]+y[4]) + 32*(y[1]+y[3]) + 12*y[2]) * (1.0 / 90)
+}
+
+// quartic returns that quartic at the fraction t of the way along.
+func quartic(y *[5]float64, t float64) float64 {
+	u := 4*t - 2
+	odd1, odd2 := y[3]-y[1], y[4]-y[0]
+	even1, even2 := y[3]+y[1]-2*y[2], y[4]+y[0]-2*y[2]
+	return y[2] + u*(2*(8*odd1-odd2)+u*(16*even1-even2+u*(2*(odd2-2*odd1)+u*(even2-4*even1))))*(1.0/24)
+}

@@ -1,0 +1,154 @@
+package metrics
+
+import (
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/ratebench/ratebench/internal/numeric"
+	"github.com/ratebench/ratebench/sim"
+)
+
+// A surveyed truth holds what the integrals need to know of it in advance.
+type surveyed struct {
+	sim.Truth
+	shape    sim.Shape
+	iqr      float64
+	edges    []float64 // ascending: quantiles, breaks, marks and the ends of the support
+	singular []singularity
+}
+
+// A singularity is one side of a pole or a zero, where the density behaves
+// like distance^order times, at most, a power of a logarithm.
+type singularity struct {
+	at, side  float64 // side is -1 or 1
+	order     float64
+	unbounded bool
+}
+
+const (
+	// maxOffset is how many interquartile ranges from zero a truth may lie.
+	// Beyond it a float64 cannot keep the promised accuracy.
+	maxOffset = 1e8
+
+	// orderTolerance is the error allowed for in a singularity's measured order.
+	orderTolerance = 1e-4
+)
+
+func survey(t sim.Truth) (*surveyed, error) {
+	if v, ok := t.(sim.Validator); ok {
+		if err := v.Validate(); err != nil {
+			return nil, err
+		}
+	}
+	s := &surveyed{Truth: t, shape: t.Shape()}
+	if s.shape.Kind == sim.Atoms {
+		return nil, sim.Unsupported("the truth has no density")
+	}
+	if !(s.shape.Lo < s.shape.Hi) {
+		return nil, fmt.Errorf("the truth's support, %g to %g, is empty", s.shape.Lo, s.shape.Hi)
+	}
+	x, p := make([]float64, 1), make([]float64, 1)
+	quantile := func(level float64) float64 {
+		return numeric.Threshold(s.shape.Lo, s.shape.Hi, func(v float64) bool {
+			x[0] = v
+			t.CDF(p, x)
+			return p[0] >= level
+		})
+	}
+	s.iqr = quantile(0.75) - quantile(0.25)
+	if median := quantile(0.5); !(s.iqr > 0 && math.Abs(median) <= maxOffset*s.iqr) {
+		return nil, fmt.Errorf("the truth's median, %g, is over %g interquartile ranges from zero: too far to compute distances; shift it", median, maxOffset)
+	}
+	if !(1e-100 < s.iqr && s.iqr < 1e100) {
+		return nil, fmt.Errorf("the truth's interquartile range, %g, is outside 1e-100 to 1e100; rescale it", s.iqr)
+	}
+
+	breaks := finite(slices.Concat([]float64{s.shape.Lo}, s.shape.Breaks, []float64{s.shape.Hi}))
+	for _, at := range slices.Compact(breaks) {
+		s.examine(at, -1)
+		s.examine(at, 1)
+	}
+	s.edges = slices.Concat(breaks, s.shape.Marks)
+	for k := 1.0; k < 8; k++ {
+		s.edges = append(s.edges, quantile(k/8))
+	}
+	for tail := 0x1p-4; tail >= 0x1p-40; tail /= 16 {
+		s.edges = append(s.edges, quantile(tail), quantile(1-tail))
+	}
+	s.edges = finite(s.edges)
+	slices.Sort(s.edges)
+	return s, nil
+}
+
+// finite drops the points that are too far out to compute with.
+func finite(x []float64) []float64 {
+	return slices.DeleteFunc(x, func(v float64) bool { return !(math.Abs(v) < 1e300) })
+}
+
+// examine records the singularity on one side of a break, if there is one.
+func (s *surveyed) examine(at, side float64) {
+	logDensity := func(distance float64) float64 {
+		if t, ok := s.Truth.(sim.LogDensitier); ok {
+			return valueAt(t.LogDensity, at+side*distance)
+		}
+		return math.Log(valueAt(s.Density, at+side*distance))
+	}
+	slope := func(distance float64) float64 { return (logDensity(2*distance) - logDensity(distance)) / math.Ln2 }
+
+	// A power of two, so that at + side·near is exact.
+	near := math.Ldexp(1, math.Ilogb(floorWidth(s.iqr, at)))
+	order := slope(near)
+	steep := math.Abs(order) > orderTolerance
+	if at == 0 {
+		// A logarithmic factor adds c/log(distance) to the slope. Only at zero
+		// do floats reach close enough to take it out.
+		if deep := 2*slope(0x1p-1000) - slope(0x1p-500); !math.IsNaN(deep) && !math.IsInf(deep, 0) {
+			order, steep = deep, steep || math.Abs(deep) > orderTolerance
+		}
+	}
+	if steep && !math.IsNaN(order) && !math.IsInf(order, 0) {
+		s.singular = append(s.singular, singularity{at, side, order, order < -orderTolerance || slope(near) < 0})
+	}
+}
+
+// within reports whether the window reaches the singularity from its side.
+func (s singularity) within(w interval) bool {
+	return w.contains(s.at) && (s.side > 0 && s.at < w.hi || s.side < 0 && s.at > w.lo)
+}
+
+// checkWindow refuses a window that stops just short of a singularity.
+func (s *surveyed) checkWindow(w interval) error {
+	for _, p := range s.singular {
+		if gap := math.Abs(w.clamp(p.at) - p.at); gap > 0 && gap < 1024*floorWidth(s.iqr, p.at) {
+			return fmt.Errorf("the window ends too close to the truth's singular point at %g; end it there, or further off", p.at)
+		}
+	}
+	return nil
+}
+
+// mass returns the probability of [a, b], whose ends may be infinite.
+func (s *surveyed) mass(a, b float64) float64 {
+	if a >= b {
+		return 0
+	}
+	below, upTo := 0.0, 1.0
+	if a > s.shape.Lo {
+		below = valueAt(s.CDF, a)
+	}
+	if b < s.shape.Hi {
+		upTo = valueAt(s.CDF, b)
+	}
+	return max(upTo-below, 0)
+}
+
+// floorWidth returns the width below which a panel at x is not halved, for
+// densities that vary on the scale of unit.
+func floorWidth(unit, x float64) float64 { return max(0x1p-40*unit, 0x1p-48*math.Abs(x)) }
+
+// valueAt calls a batch function for one point.
+func valueAt(f func(dst, x []float64), x float64) float64 {
+	v := []float64{0, x}
+	f(v[:1], v[1:])
+	return v[0]
+}

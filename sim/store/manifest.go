@@ -1,0 +1,146 @@
+// Package store keeps a run on disk: DIR/manifest.json says what was asked for,
+// and DIR/replicates/*.parquet hold a row for each fit and metric.
+//
+// Parts never change and appear by atomic rename, so a process killed at any
+// moment leaves a directory that opens. docs/format.md describes the files.
+package store
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+
+	"github.com/ratebench/ratebench/sim"
+)
+
+// Format is the version of the stored format that this package writes.
+const Format = 1
+
+const (
+	manifestName = "manifest.json"
+	partsName    = "replicates"
+)
+
+// A Manifest describes a run.
+type Manifest struct {
+	Format  int        `json:"ratebench_format"`
+	Seed    uint64     `json:"seed"`
+	Build   Build      `json:"build"`
+	Request []Scenario `json:"request"` // the latest
+}
+
+// A Scenario is a sim.Scenario by name only.
+type Scenario struct {
+	Name          string   `json:"name"`
+	Truths        []Named  `json:"truths"`
+	Estimators    []Named  `json:"estimators"`
+	Metrics       []Metric `json:"metrics"`
+	Sizes         []int    `json:"sizes"`
+	Replicates    int      `json:"replicates"`
+	AllowFailures float64  `json:"allow_failures,omitempty"`
+	Claims        []Claim  `json:"claims,omitempty"`
+}
+
+// Named is a truth or an estimator: its canonical name, and what to call it.
+type Named struct {
+	Name  string `json:"name"`
+	Label string `json:"label"`
+}
+
+// A Metric is what reports need to know of one.
+type Metric struct {
+	Name    string `json:"name"`
+	Squared bool   `json:"squared,omitempty"`
+	Signed  bool   `json:"signed,omitempty"`
+}
+
+// A Claim has one field set, that of its kind. It refers to one curve, by
+// canonical names.
+type Claim struct {
+	Rate *sim.Rate `json:"rate,omitempty"`
+}
+
+// ErrNoRun means that a directory holds no manifest.
+var ErrNoRun = errors.New("holds no run")
+
+// ReadManifest returns the manifest of the run in dir.
+func ReadManifest(dir string) (*Manifest, error) {
+	path := filepath.Join(dir, manifestName)
+	data, err := os.ReadFile(path)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, fmt.Errorf("%s %w: it has no %s", dir, ErrNoRun, manifestName)
+	}
+	if err != nil {
+		return nil, err
+	}
+	m := new(Manifest)
+	err = json.Unmarshal(data, m)
+	if m.Format > Format {
+		return nil, fmt.Errorf("%s has format version %d, and this program reads up to %d; use a newer one", path, m.Format, Format)
+	}
+	if err == nil {
+		err = m.check()
+	}
+	if err != nil {
+		return nil, fmt.Errorf("%s is damaged, or not ratebench's: %w", path, err)
+	}
+	return m, nil
+}
+
+func (m *Manifest) check() error {
+	if m.Format < 1 {
+		return errors.New("it has no format version")
+	}
+	for _, s := range m.Request {
+		if s.Replicates < 1 || len(s.Sizes) == 0 {
+			return fmt.Errorf("scenario %q has no replicates or no sizes", s.Name)
+		}
+	}
+	return CheckSize(m.Request)
+}
+
+// Limits of one request, which keep a run and its report in a few gigabytes.
+const (
+	MaxRows  = 200_000_000 // fits times metrics
+	MaxCells = 1_000_000
+)
+
+// CheckSize refuses a request past the limits.
+func CheckSize(request []Scenario) error {
+	cells, rows := 0.0, 0.0
+	for _, s := range request {
+		n := float64(len(s.Truths)) * float64(len(s.Estimators)) * float64(len(s.Metrics)) * float64(len(s.Sizes))
+		cells, rows = cells+n, rows+n*float64(s.Replicates)
+	}
+	if cells > MaxCells || rows > MaxRows {
+		return fmt.Errorf("the request has %.0f cells and %.0f errors to store; the limits are %d and %d", cells, rows, MaxCells, MaxRows)
+	}
+	return nil
+}
+
+// A Cell is a set of replicates, by canonical names.
+type Cell struct {
+	Scenario, Truth, Estimator, Metric string
+	N                                  int
+}
+
+// Replicates returns how many the request asks for in each cell.
+func Replicates(request []Scenario) map[Cell]int {
+	cells := map[Cell]int{}
+	for _, s := range request {
+		for _, t := range s.Truths {
+			for _, e := range s.Estimators {
+				for _, m := range s.Metrics {
+					for _, n := range s.Sizes {
+						c := Cell{s.Name, t.Name, e.Name, m.Name, n}
+						cells[c] = max(cells[c], s.Replicates)
+					}
+				}
+			}
+		}
+	}
+	return cells
+}
