@@ -73,27 +73,29 @@ func (h Histogram) Fit(s *sim.Sample) (sim.Estimate, error) {
 		return nil, err
 	}
 	lo, hi := s.Range()
-	origin, count := h.Origin.At, math.Ceil((hi-lo)/width*(1-sim.EdgeFuzz))
+	origin := h.Origin.At
 	if h.Origin.Range {
-		if count == 0 {
+		if lo == hi {
 			return nil, errors.New("origin=range needs at least two different values")
 		}
-		origin, width = lo, (hi-lo)/count
+		origin, width = lo, (hi-lo)/max(math.Ceil((hi-lo-sim.EdgeFuzz(hi, lo))/width), 1)
 	}
 	bins, err := s.Bins(origin, width)
 	if err != nil {
 		return nil, err
 	}
-	edge := func(k int) float64 { return bins.Node(k) + math.Abs(float64(k))*width*sim.EdgeFuzz }
 	if h.Origin.Range {
 		closeLeft(&bins)
+	}
+	edge := func(k int) float64 {
+		if k == 0 && h.Origin.Range {
+			return math.Nextafter(lo, math.Inf(-1))
+		}
+		return bins.Node(k) + sim.EdgeFuzz(bins.Node(k), origin)
 	}
 	n := float64(s.Len())
 	e := estimate{&piecewise.Steps{Width: width, Spikes: piecewise.Spikes(bins.Remote, 1/n, width, 1/(n*width))}}
 	e.AddGrid(bins.Grid, 1/(n*width), edge)
-	if h.Origin.Range && len(e.Edges) > 0 && e.Edges[0] == lo {
-		e.Edges[0] = math.Nextafter(lo, math.Inf(-1))
-	}
 	return e, nil
 }
 

@@ -55,7 +55,7 @@ const (
 
 	// Of the flat-top kernel: √3/π - 1/3, and how far its integral rises above 1.
 	negativeMass = 0.2179956
-	overshoot    = 0.0562751
+	overshoot    = 0.0713641
 )
 
 func perGaussian(roughness, variance float64) float64 {

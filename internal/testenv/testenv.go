@@ -2,8 +2,11 @@
 package testenv
 
 import (
+	"flag"
 	"os"
 	"testing"
+
+	"pgregory.net/rapid"
 
 	"github.com/ratebench/ratebench/sim"
 )
@@ -18,6 +21,21 @@ func Pick[T any](quick, long T) T {
 		return long
 	}
 	return quick
+}
+
+// Property checks prop on random inputs, the same each time unless the flag
+// -rapid.seed says otherwise.
+func Property(t *testing.T, prop func(*rapid.T)) {
+	t.Helper()
+	rapid.Check(t, prop)
+}
+
+func init() {
+	for name, value := range map[string]string{"rapid.seed": "1", "rapid.nofailfile": "true", "rapid.checks": Pick("100", "5000")} {
+		if err := flag.Set(name, value); err != nil {
+			panic(err)
+		}
+	}
 }
 
 // Sample returns x as a sample.

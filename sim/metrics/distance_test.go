@@ -53,7 +53,8 @@ func TestClosedForms(t *testing.T) {
 		{metrics.KL, normal, truths.Normal(1e-6, 1), 0.5e-12},
 		{metrics.L1, normal, truths.Normal(1e9, 1), 2},
 		{metrics.L1, truths.Cauchy(0, 1), truths.Cauchy(0, 1), 0},
-		{metrics.KL, truths.Gamma(0.5, 1), truths.Gamma(0.5, 1), 0},
+		{metrics.KL, uniform, uniform, 0},
+		{metrics.Hellinger, truths.Beta(0.5, 1), truths.Beta(0.6, 1), 2 - 2*math.Sqrt(0.3)/0.55},
 
 		// Windows.
 		{metrics.L1.Over(-inf, 0.5), normal, shifted, 0.382925},
@@ -115,7 +116,7 @@ func TestDistancesAreOrdered(t *testing.T) {
 			truths.Normal(at, scale), truths.Laplace(at, scale), truths.Cauchy(at, scale), truths.Uniform(at, at+scale), truths.Gamma(scale+0.2, 1),
 		}[rapid.IntRange(0, 4).Draw(t, "family")]
 	})
-	rapid.Check(t, func(r *rapid.T) {
+	testenv.Property(t, func(r *rapid.T) {
 		f, g := law.Draw(r, "f"), law.Draw(r, "g")
 		if g.Shape().Lo == 0 && testenv.At(g.Density, 1e-300) > 1e3 {
 			r.Skip("an estimate with a pole")
@@ -210,6 +211,7 @@ func TestOpaqueEstimates(t *testing.T) {
 	}{
 		{metrics.Pearson, gaussian(0.5), "underflows"},
 		{metrics.L1, func(x float64) float64 { return math.Sqrt(x) }, "NaN"},
+		{metrics.ISE, func(x float64) float64 { return gaussian(1)(x) / math.Sqrt(math.Abs(x-0.1)) }, "pole"},
 		{metrics.Hellinger, func(x float64) float64 { return gaussian(1)(x) - gaussian(3)(x) }, "density is -"},
 		{metrics.L1, func(x float64) float64 { return gaussian(1)(x) * (1 + math.Sin(1e9*x)) }, "did not converge"},
 	} {

@@ -1,6 +1,7 @@
 package metrics
 
 import (
+	"errors"
 	"fmt"
 	"math"
 	"slices"
@@ -16,6 +17,7 @@ type panel struct {
 
 	value, doubt float64
 	excess       float64 // the integral of g - f
+	guess        float64 // doubt that halving cannot remove
 }
 
 // quadrature is the scratch space of the adaptive integration.
@@ -65,15 +67,18 @@ func (m *measurer) refine(edges []float64, tol, noise float64) error {
 		if err := m.complete(stride); err != nil {
 			return err
 		}
-		total, doubt := 0.0, 0.0
+		total, doubt, guess := 0.0, 0.0, 0.0
 		for i := range m.panels {
 			total += m.panels[i].value
 			doubt += m.panels[i].doubt
+			guess += m.panels[i].guess
 		}
 		allowed := tol*total + noise
 		switch {
 		case math.IsInf(total, 1):
 			return errInfinite
+		case doubt <= allowed && guess > max(allowed, 1e-3*total):
+			return errors.New("the estimate has a pole, or a peak too narrow to integrate")
 		case doubt <= allowed:
 			return nil
 		case len(m.panels) > maxPanels || math.IsNaN(doubt+total):
@@ -236,6 +241,10 @@ func (m *measurer) settle(p *panel) {
 		} else if m.loss == forwardKL && s.order < 0 {
 			p.value += mass * (math.Log1p(s.order) - s.order/(1+s.order))
 		}
+	}
+	// All that takes the estimate to be level here.
+	if highest := slices.Max(g[:]); highest > 1.1*slices.Min(g[:]) {
+		p.guess = w * m.loss.at(m.loss.encode(highest/2), m.loss.encode(highest))
 	}
 }
 
