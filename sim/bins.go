@@ -26,20 +26,19 @@ const MaxNodes = 1 << 24
 
 // EdgeFuzz returns how far above a bin's edge a value near x still counts as on
 // it. That is a few roundings, so that 1.1 lies in (1.0, 1.1].
-func EdgeFuzz(x, origin float64) float64 { return float64(0x1p-50 * (math.Abs(x) + math.Abs(origin))) }
+func EdgeFuzz(x, origin float64) float64 { return float64(fuzz * (math.Abs(x) + math.Abs(origin))) }
+
+const fuzz = 0x1p-50
 
 // Bins counts the values in bins of this width. The value at node k is the
 // count in (origin + k·width, origin + (k+1)·width].
 func (s *Sample) Bins(origin, width float64) (Binned, error) {
-	perWidth := 1 / width
-	bin := func(x float64) int { return int(math.Ceil((x-origin-EdgeFuzz(x, origin))*perWidth)) - 1 }
 	return s.view(origin, width, 0, func(x []float64, lo, hi float64) Run {
-		first := bin(lo)
-		counts := make([]float64, bin(hi)-first+1)
-		for _, v := range x {
-			counts[bin(v)-first]++
-		}
-		return Run{first, counts}
+		bins := vec.Bins{Origin: origin, PerWidth: 1 / width, Fuzz: fuzz}
+		bins.First = bins.Of(lo)
+		counts := make([]float64, int(bins.Of(hi))+1)
+		bins.Count(counts, x)
+		return Run{int(bins.First) - 1, counts}
 	})
 }
 

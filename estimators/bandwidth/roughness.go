@@ -17,6 +17,7 @@ import (
 type roughness struct {
 	sample *sim.Sample
 	unit   float64
+	origin float64             // a node; nodes that move with the data keep the rules equivariant
 	levels map[int]*pairCounts // by the base-4 logarithm of the step
 	err    error               // the first error met
 }
@@ -38,7 +39,7 @@ const (
 )
 
 func newRoughness(s *sim.Sample, unit float64) *roughness {
-	return &roughness{sample: s, unit: unit, levels: map[int]*pairCounts{}}
+	return &roughness{sample: s, unit: unit, origin: s.Quantile(0.25), levels: map[int]*pairCounts{}}
 }
 
 // of returns the mean over all pairs i, j of (-1)^k φ_a^(2k)(X_i - X_j), which
@@ -87,8 +88,7 @@ func (r *roughness) pairs(level int, step float64) *pairCounts {
 	}
 	p := new(pairCounts)
 	r.levels[level] = p
-	// Nodes that move with the data keep the rules equivariant.
-	binned, err := r.sample.Lattice(r.sample.Quantile(0.25), step*r.unit, maxLag/2)
+	binned, err := r.sample.Lattice(r.origin, step*r.unit, maxLag/2)
 	if r.err = err; err != nil {
 		return p
 	}

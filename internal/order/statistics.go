@@ -4,6 +4,11 @@ import (
 	"math"
 	"slices"
 	"sort"
+
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/ratebench/ratebench/internal/numeric"
+	"github.com/ratebench/ratebench/internal/vec"
 )
 
 // Statistics gives the order statistics of a slice, and keeps the work that
@@ -13,7 +18,7 @@ type Statistics struct {
 	lo, hi float64
 
 	sorted  []float64 // empty until asked for
-	ends    []int     // values in each bucket and those before it; empty until asked for
+	ends    []float64 // values in each bucket and those before it; empty until asked for
 	scratch []float64
 }
 
@@ -63,38 +68,31 @@ func between(x []float64, fraction float64) float64 {
 // around returns a stretch of the sorted values that covers ranks i to j, and
 // the rank of its first value. It sorts only the buckets that hold them.
 func (s *Statistics) around(i, j int) (values []float64, first int) {
-	buckets := min(len(s.x)/8, maxBuckets)
-	cut, ok := newEvenCut(s.lo, s.hi, buckets)
-	if len(s.sorted) > 0 || buckets < 8 || !ok {
+	buckets := min(len(s.x)/4, 2*maxBuckets)
+	cut, ok := newEvenCut(s.lo, s.hi, buckets-1)
+	if len(s.sorted) > 0 || buckets < 8 || !ok || s.hi == math.MaxFloat64 {
 		return s.Sorted(), 0
 	}
+	bins := vec.Bins{Origin: s.lo, PerWidth: cut.perWidth}
 	if len(s.ends) == 0 {
-		ends := slices.Grow(s.ends, buckets)[:buckets]
-		clear(ends)
-		for _, v := range s.x {
-			ends[cut.bucket(v)]++
-		}
-		for b := 1; b < buckets; b++ {
-			ends[b] += ends[b-1]
-		}
-		s.ends = ends
+		s.ends = slices.Grow(s.ends, buckets)[:buckets]
+		clear(s.ends)
+		bins.Count(s.ends, s.x)
+		floats.CumSum(s.ends, s.ends)
 	}
-	from, to := sort.SearchInts(s.ends, i+1), sort.SearchInts(s.ends, j+1)
+	from, to := sort.SearchFloat64s(s.ends, float64(i+1)), sort.SearchFloat64s(s.ends, float64(j+1))
 	if from > 0 {
-		first = s.ends[from-1]
+		first = int(s.ends[from-1])
 	}
-	count := s.ends[to] - first
+	count := int(s.ends[to]) - first
 	if 2*count > len(s.x) {
 		return s.Sorted(), 0
 	}
-	s.scratch = slices.Grow(s.scratch[:0], 2*count)
-	picked := s.scratch
-	for _, v := range s.x {
-		if uint(cut.bucket(v)-from) <= uint(to-from) {
-			picked = append(picked, v)
-		}
+	start := func(bucket int) float64 {
+		return numeric.Threshold(s.lo, math.Inf(1), func(v float64) bool { return (v-s.lo)*cut.perWidth > float64(bucket-1) })
 	}
-	values = s.scratch[count : 2*count]
+	s.scratch = slices.Grow(s.scratch[:0], 2*count)[:2*count]
+	picked, values := vec.Select(s.scratch[:count], s.x, start(from), start(to+1)), s.scratch[count:]
 	Sort(values, picked, picked)
 	return values, first
 }

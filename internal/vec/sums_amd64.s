@@ -48,20 +48,26 @@ loop:
 	VZEROUPPER
 	RET
 
-// ADDCELL adds the i-th staged term to the cell whose number is staged with it.
-#define ADDCELL(i) \
-	MOVL    (4*i)(R9), AX; \
-	SHLQ    $5, AX; \
-	VMOVUPD (32*i)(R8), Y0; \
-	VADDPD  (DI)(AX*1), Y0, Y0; \
-	VMOVUPD Y0, (DI)(AX*1)
+// OFFSETS turns the whole numbers in Y1 into AX, BX, R8 and R9. It caps them at
+// X12, so that no input can write outside a table.
+#define OFFSETS \
+	VCVTPD2DQY Y1, X2; \
+	VPMINUD X12, X2, X2; \
+	VMOVQ   X2, BX; \
+	VPEXTRQ $1, X2, R9; \
+	MOVL BX, AX; \
+	SHRQ $32, BX; \
+	MOVL R9, R8; \
+	SHRQ $32, R9
+
+// ADDCELL adds y to the cell with this number.
+#define ADDCELL(y, number) \
+	SHLQ    $5, number; \
+	VADDPD  (DI)(number*1), y, y; \
+	VMOVUPD y, (DI)(number*1)
 
 // func binAVX2(cells []Cell, x []float64, start, perStep float64)
-//
-// Values go in batches of 64: first their cell numbers and terms are staged
-// on the stack, then the terms are added. With the addresses known early, the
-// processor seldom has to guess whether two values share a cell.
-TEXT ·binAVX2(SB), 0, $2336-64
+TEXT ·binAVX2(SB), NOSPLIT, $0-64
 	MOVQ cells_base+0(FP), DI
 	MOVQ cells_len+8(FP), AX
 	MOVQ x_base+24(FP), SI
@@ -70,70 +76,130 @@ TEXT ·binAVX2(SB), 0, $2336-64
 	VBROADCASTSD perStep+56(FP), Y13
 	DECQ AX
 	VMOVQ AX, X12
-	VPBROADCASTD X12, X12 // the last cell: no input can write past it
+	VPBROADCASTD X12, X12
 	MOVQ $0x3ff0000000000000, AX
 	VMOVQ AX, X11
 	VPBROADCASTQ X11, Y11
 	VXORPD Y10, Y10, Y10
-	LEAQ 31(SP), R10
-	ANDQ $-32, R10
-
-batch:
-	MOVQ $64, DX
-	CMPQ CX, DX
-	CMOVQLT CX, DX
-	SUBQ DX, CX
-	MOVQ DX, BX
-	MOVQ R10, R8
-	LEAQ 2048(R10), R9
 
 	PCALIGN $32
 
-stage:
+loop:
 	VMOVUPD  (SI), Y0
 	VSUBPD   Y14, Y0, Y0
 	VMULPD   Y13, Y0, Y0
 	VROUNDPD $8, Y0, Y1
-	VCVTPD2DQY Y1, X2
-	VPMINUD  X12, X2, X2
-	VMOVDQU  X2, (R9)
-	VSUBPD   Y1, Y0, Y0       // t
-	VMULPD   Y0, Y0, Y1       // t²
-	VUNPCKLPD Y0, Y11, Y2     // 1, t of values 0 and 2
-	VUNPCKHPD Y0, Y11, Y3     // 1, t of values 1 and 3
-	VUNPCKLPD Y10, Y1, Y4     // t², 0 of values 0 and 2
-	VUNPCKHPD Y10, Y1, Y5     // t², 0 of values 1 and 3
+	OFFSETS
+	VSUBPD   Y1, Y0, Y0   // t
+	VMULPD   Y0, Y0, Y1   // t²
+	VUNPCKLPD Y0, Y11, Y2 // 1, t of values 0 and 2
+	VUNPCKHPD Y0, Y11, Y3 // 1, t of values 1 and 3
+	VUNPCKLPD Y10, Y1, Y4 // t², 0 of values 0 and 2
+	VUNPCKHPD Y10, Y1, Y5 // t², 0 of values 1 and 3
 	VINSERTF128 $1, X4, Y2, Y6
 	VINSERTF128 $1, X5, Y3, Y7
 	VPERM2F128 $0x31, Y4, Y2, Y8
 	VPERM2F128 $0x31, Y5, Y3, Y9
-	VMOVUPD Y6, (R8)
-	VMOVUPD Y7, 32(R8)
-	VMOVUPD Y8, 64(R8)
-	VMOVUPD Y9, 96(R8)
+	ADDCELL(Y6, AX)
+	ADDCELL(Y7, BX)
+	ADDCELL(Y8, R8)
+	ADDCELL(Y9, R9)
 	ADDQ $32, SI
-	ADDQ $128, R8
-	ADDQ $16, R9
-	SUBQ $4, BX
-	JGT  stage
-	MOVQ R10, R8
-	LEAQ 2048(R10), R9
+	SUBQ $4, CX
+	JGT  loop
+	VZEROUPPER
+	RET
+
+// INCREMENT adds X9, which is 1, to the count with this number.
+#define INCREMENT(number) \
+	VADDSD (DI)(number*8), X9, X3; \
+	VMOVSD X3, (DI)(number*8)
+
+// func countAVX2(b *Bins, counts, x []float64)
+TEXT ·countAVX2(SB), NOSPLIT, $0-56
+	MOVQ b+0(FP), DX
+	MOVQ counts_base+8(FP), DI
+	MOVQ counts_len+16(FP), AX
+	MOVQ x_base+32(FP), SI
+	MOVQ x_len+40(FP), CX
+	VBROADCASTSD (DX), Y14   // Origin
+	VBROADCASTSD 8(DX), Y13  // PerWidth
+	VBROADCASTSD 16(DX), Y11 // Fuzz
+	VBROADCASTSD 24(DX), Y10 // First
+	DECQ AX
+	VMOVQ AX, X12
+	VPBROADCASTD X12, X12
+	MOVQ $0x3ff0000000000000, AX
+	VMOVQ AX, X9
+	VPCMPEQQ Y8, Y8, Y8
+	VPSRLQ $1, Y8, Y8 // all but the sign
+	VANDPD Y8, Y14, Y7
 
 	PCALIGN $32
 
-add:
-	ADDCELL(0)
-	ADDCELL(1)
-	ADDCELL(2)
-	ADDCELL(3)
-	ADDQ $128, R8
-	ADDQ $16, R9
-	SUBQ $4, DX
-	JGT  add
-	TESTQ CX, CX
-	JGT  batch
+loop:
+	VMOVUPD  (SI), Y0
+	VANDPD   Y8, Y0, Y1
+	VADDPD   Y7, Y1, Y1
+	VMULPD   Y11, Y1, Y1
+	VSUBPD   Y14, Y0, Y0
+	VSUBPD   Y1, Y0, Y0
+	VMULPD   Y13, Y0, Y0
+	VROUNDPD $10, Y0, Y1
+	VSUBPD   Y10, Y1, Y1
+	OFFSETS
+	INCREMENT(AX)
+	INCREMENT(BX)
+	INCREMENT(R8)
+	INCREMENT(R9)
+	ADDQ $32, SI
+	SUBQ $4, CX
+	JGT  loop
 	VZEROUPPER
 	RET
+
+// func selectAVX2(dst, x []float64, lo, hi float64) int
+TEXT ·selectAVX2(SB), NOSPLIT, $0-72
+	MOVQ dst_base+0(FP), DI
+	MOVQ dst_len+8(FP), DX
+	MOVQ x_base+24(FP), SI
+	MOVQ x_len+32(FP), CX
+	VBROADCASTSD lo+48(FP), Y14
+	VBROADCASTSD hi+56(FP), Y13
+	XORQ BX, BX
+
+	PCALIGN $32
+
+loop:
+	VMOVUPD (SI), Y0
+	VCMPPD  $13, Y14, Y0, Y1 // x >= lo
+	VCMPPD  $1, Y13, Y0, Y2  // x < hi
+	VANDPD  Y1, Y2, Y1
+	VMOVMSKPD Y1, AX
+	TESTL AX, AX
+	JNZ   take
+
+next:
+	ADDQ $32, SI
+	SUBQ $4, CX
+	JGT  loop
+
+done:
+	MOVQ BX, ret+64(FP)
+	VZEROUPPER
+	RET
+
+take:
+	BSFL AX, R8
+	MOVQ (SI)(R8*8), R8
+	MOVQ R8, (DI)(BX*8)
+	INCQ BX
+	CMPQ BX, DX
+	JEQ  done
+	LEAL -1(AX), R8
+	ANDL R8, AX
+	JNZ  take
+	JMP  next
 
 #define TAP(offset, sum) \
 	VMULPD offset(SI)(BX*8), Y4, Y5; \

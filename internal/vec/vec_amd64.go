@@ -23,3 +23,12 @@ func binAVX2(cells []Cell, x []float64, start, perStep float64)
 
 //go:noescape
 func correlateAVX2(dst, x, taps []float64)
+
+//go:noescape
+func countAVX2(b *Bins, counts, x []float64)
+
+//go:noescape
+func selectAVX2(dst, x []float64, lo, hi float64) int
+
+//go:noescape
+func addNormalAVX2(dst, x []float64, mean, perSD, height float64)

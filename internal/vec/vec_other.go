@@ -17,3 +17,9 @@ func summarizeAVX2(*sumLanes, []float64, float64, float64) { panic(noAVX2) }
 func binAVX2([]Cell, []float64, float64, float64) { panic(noAVX2) }
 
 func correlateAVX2(_, _, _ []float64) { panic(noAVX2) }
+
+func countAVX2(_ *Bins, _, _ []float64) { panic(noAVX2) }
+
+func selectAVX2(_, _ []float64, _, _ float64) int { panic(noAVX2) }
+
+func addNormalAVX2(_, _ []float64, _, _, _ float64) { panic(noAVX2) }

@@ -51,6 +51,20 @@ func TestUnitIsOpen(t *testing.T) {
 	}
 }
 
+func TestAddNormal(t *testing.T) {
+	x := make([]float64, 100_003)
+	for i := range x {
+		x[i] = 37.6 * float64(i) / float64(len(x))
+	}
+	got := make([]float64, len(x))
+	AddNormal(got, x, 0, 1, 1)
+	for i, z := range x {
+		if want := math.Exp(-z * z / 2); math.Abs(got[i]/want-1) > 1e-15 {
+			t.Fatalf("%v at %v, want %v", got[i], z, want)
+		}
+	}
+}
+
 func TestTwinsGiveTheSameBits(t *testing.T) {
 	if !useAVX2 {
 		t.Skip("no AVX2 kernels on this machine or in this build")
@@ -90,6 +104,21 @@ func TestTwinsGiveTheSameBits(t *testing.T) {
 			Bin(cells, normals(r, n), -7.3, 3.7)
 			return fmt.Sprintf("%x", cells)
 		},
+		"Count": func(r *rand.Rand, n int) string {
+			counts, b := make([]float64, 200), Bins{0.3, 10, 0x1p-50, -100}
+			b.Count(counts, append([]float64{1.1, -1.7, 0.3, 0.9}, normals(r, n)...))
+			return fmt.Sprint(counts)
+		},
+		"Select": func(r *rand.Rand, n int) string {
+			return fmt.Sprintf("%x", Select(make([]float64, r.IntN(100)), append([]float64{0, 1}, normals(r, n)...), 0, 1))
+		},
+		"AddNormal": func(r *rand.Rand, n int) string {
+			x := append([]float64{math.Inf(1), 1e200, math.NaN()}, normals(r, n)...)
+			dst := make([]float64, len(x))
+			AddNormal(dst, x, r.NormFloat64(), 30*r.Float64(), r.Float64())
+			AddNormal(dst, x, 1, 30, 1e-9)
+			return fmt.Sprintf("%x", dst)
+		},
 		"Correlate": func(r *rand.Rand, n int) string {
 			dst, taps := make([]float64, n), normals(r, 1+r.IntN(50))
 			Correlate(dst, normals(r, n+len(taps)-1), taps)
@@ -112,10 +141,13 @@ func BenchmarkKernels(b *testing.B) {
 	const n = 1 << 16
 	r := rand.New(rand.NewPCG(1, 2))
 	x, words, g := normals(r, n), make([]uint64, n), seeded(r)
-	cells := make([]Cell, 400)
+	cells, y, bins := make([]Cell, 400), make([]float64, n), Bins{PerWidth: 10, First: -100}
 	for name, kernel := range map[string]func(){
 		"Fill":      func() { g.Fill(words) },
 		"Summarize": func() { Summarize(x, 0, 1) },
+		"Count":     func() { bins.Count(y[:200], x) },
+		"Select":    func() { Select(y, x, 0, 0.01) },
+		"AddNormal": func() { AddNormal(y, x, 0, 1, 1) },
 		"Bin":       func() { Bin(cells, x, -8, 25) },
 	} {
 		b.Run(name, func(b *testing.B) {

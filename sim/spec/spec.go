@@ -21,6 +21,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 )
 
 // An Option describes one key.
@@ -35,9 +36,14 @@ type Option struct {
 }
 
 // Options returns the keys of the struct type C, in the order of its fields.
+// The caller must not change them.
 func Options[C any]() []Option {
+	t := reflect.TypeFor[C]()
+	if options, ok := knownOptions.Load(t); ok {
+		return options.([]Option)
+	}
 	var options []Option
-	for _, f := range reflect.VisibleFields(reflect.TypeFor[C]()) {
+	for _, f := range reflect.VisibleFields(t) {
 		tag, ok := f.Tag.Lookup("key")
 		if !ok {
 			continue
@@ -49,8 +55,11 @@ func Options[C any]() []Option {
 		}
 		options = append(options, o)
 	}
+	knownOptions.Store(t, options)
 	return options
 }
+
+var knownOptions sync.Map // by type, since a fitted law is named for each fit
 
 // Name returns the canonical name of config: keys sorted, and defaults and
 // empty values left out.

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/parquet-go/parquet-go"
+	"github.com/parquet-go/parquet-go/compress/zstd"
 )
 
 // A Row is one fit, measured by one metric. Names are canonical.
@@ -74,7 +75,7 @@ func (w *Writer) Write(rows []Row) error {
 		if err != nil {
 			return err
 		}
-		w.encoder = parquet.NewGenericWriter[Row](&w.part, parquet.Compression(&parquet.Zstd), parquet.KeyValueMetadata(infoKey, string(info)))
+		w.encoder = parquet.NewGenericWriter[Row](&w.part, parquet.Compression(&zstd.Codec{Level: zstd.SpeedFastest}), parquet.KeyValueMetadata(infoKey, string(info)))
 	}
 	if _, err := w.encoder.Write(rows); err != nil {
 		return err
