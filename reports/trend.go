@@ -31,7 +31,7 @@ type Trend struct {
 	Drift   Slope   // Tail minus the slope over the lower half
 	Local   []Slope // between each two neighbouring sizes
 
-	Nearest float64 // the familiar exponent nearest to Tail
+	Nearest float64 // the familiar exponent nearest to Tail, or NaN if none is near
 
 	noisy bool // the delta method does not hold
 }
@@ -88,6 +88,9 @@ func fitTrend(cells []Cell, statistic sim.Statistic, logPower float64, squared b
 		last = t.Overall
 	}
 	t.Nearest = unit * nearestFamiliar(last.Value/unit)
+	if !(math.Abs(last.Value-t.Nearest)+last.Reach < 0.25*unit) {
+		t.Nearest = math.NaN()
+	}
 	if math.Abs(last.Value) < 0.05*unit && last.Reach < 0.1*unit {
 		t.Note = "the error has reached a floor"
 	}
@@ -154,9 +157,6 @@ func critical(freedom float64) float64 {
 }
 
 func nearestFamiliar(slope float64) float64 {
-	if math.IsNaN(slope) {
-		return slope
-	}
 	familiar := []float64{0, -1.0 / 5, -1.0 / 4, -1.0 / 3, -2.0 / 5, -1.0 / 2, -2.0 / 3, -1}
 	return slices.MinFunc(familiar, func(a, b float64) int { return cmp.Compare(math.Abs(a-slope), math.Abs(b-slope)) })
 }

@@ -99,6 +99,7 @@ func rateTable(r *reports.Report) Table {
 
 func troubleTable(r *reports.Report) Table {
 	t := Table{Title: "Failed and flagged fits", Columns: append(curveColumns(), Column{Name: "fits", Right: true}, Column{Name: "what", Wrap: 60})}
+	seen := map[[5]string]int{}
 	for _, p := range r.Panels {
 		for _, c := range p.Curves {
 			var stored, failures int
@@ -114,7 +115,14 @@ func troubleTable(r *reports.Report) Table {
 				}
 			}
 			add := func(count int, what string) {
-				t.Rows = append(t.Rows, append(curveCells(r, c), fmt.Sprintf("%d of %d", count, stored), what))
+				row := append(curveCells(r, c), fmt.Sprintf("%d of %d", count, stored), what)
+				// Trouble in the fit itself is the same for every metric.
+				key := [...]string{row[0], row[1], row[2], row[4], row[5]}
+				if i, ok := seen[key]; ok {
+					t.Rows[i][3] += ", " + row[3]
+				} else {
+					seen[key], t.Rows = len(t.Rows), append(t.Rows, row)
+				}
 			}
 			if failures > 0 {
 				add(failures, first)
@@ -142,7 +150,7 @@ func claimTable(r *reports.Report) Table {
 }
 
 func curveColumns() []Column {
-	return []Column{{Name: "scenario", Optional: true}, {Name: "truth"}, {Name: "estimator"}, {Name: "metric"}}
+	return []Column{{Name: "scenario", Optional: true}, {Name: "truth"}, {Name: "estimator"}, {Name: "metric", Wrap: 30}}
 }
 
 // curveCells names a curve. The scenario goes without saying if it is the only one.
