@@ -46,6 +46,9 @@ func (p *Plan) try(w *fitter, j *job) error {
 	w.draw(j, 1)
 	for _, f := range j.fits {
 		estimator := st.estimators.labels[f.name]
+		if err := guard(func() error { _, err := w.tell(&f); return err }); err != nil {
+			return fmt.Errorf("estimator %s does not apply to truth %s: %w", estimator, truth, err)
+		}
 		estimate, fitErr := w.estimate(&f, new(string))
 		if errors.Is(fitErr, errors.ErrUnsupported) {
 			return fmt.Errorf("estimator %s does not apply to truth %s: %w", estimator, truth, fitErr)

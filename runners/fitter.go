@@ -24,7 +24,8 @@ type fitter struct {
 	sample    sim.Sample
 	drawErr   error
 
-	scores map[string]sim.Score // by metric, for the job's truth
+	scores map[string]sim.Score     // by metric, for the job's truth
+	told   map[string]sim.Estimator // oracles by name, given the job's truth
 	keys   []string
 	text   []byte
 }
@@ -32,7 +33,7 @@ type fitter struct {
 // draw turns to one replicate of j.
 func (w *fitter) draw(j *job, replicate int) {
 	if w.job == nil || w.job.scenario != j.scenario || w.job.truthName != j.truthName {
-		w.scores = map[string]sim.Score{}
+		w.scores, w.told = map[string]sim.Score{}, map[string]sim.Estimator{}
 	}
 	w.job, w.replicate = j, replicate
 	w.drawErr = guard(func() error {
@@ -79,7 +80,11 @@ func (w *fitter) estimate(f *fit, parameters *string) (e sim.Estimate, err error
 		return nil, fmt.Errorf("drawing the sample: %w", w.drawErr)
 	}
 	err = guard(func() (err error) {
-		if e, err = f.estimator.Fit(&w.sample); err != nil {
+		estimator, err := w.tell(f)
+		if err != nil {
+			return err
+		}
+		if e, err = estimator.Fit(&w.sample); err != nil {
 			return err
 		}
 		if e == nil {
@@ -90,6 +95,20 @@ func (w *fitter) estimate(f *fit, parameters *string) (e sim.Estimate, err error
 		}
 		return nil
 	})
+	return e, err
+}
+
+// tell returns f's estimator, given the job's truth if it is an oracle.
+func (w *fitter) tell(f *fit) (e sim.Estimator, err error) {
+	oracle, ok := f.estimator.(sim.Oracle)
+	if !ok {
+		return f.estimator, nil
+	}
+	if e = w.told[f.name]; e == nil {
+		if e, err = oracle.Given(w.job.truth); err == nil {
+			w.told[f.name] = e
+		}
+	}
 	return e, err
 }
 

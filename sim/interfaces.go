@@ -45,6 +45,15 @@ type Metric interface {
 // if it wraps errors.ErrUnsupported.
 type Score func(e Estimate, s *Sample) (float64, error)
 
+// An Oracle is an estimator that may need to be told the truth: a benchmark, not
+// a method. A run fits what Given returns, and stores it under the oracle's name.
+type Oracle interface {
+	// Given returns the estimator for samples from t, which is the receiver if its
+	// options need no truth. Each worker calls it for itself, so the result may
+	// cache without locks.
+	Given(t Truth) (Estimator, error)
+}
+
 // A CDFer is a truth or an estimate that knows its distribution function.
 type CDFer interface {
 	// CDF sets dst[i] to the probability of (-∞, x[i]].
