@@ -53,10 +53,10 @@ var berlinetDevroye = [...]benchmark{
 func maxwell() sim.Truth {
 	return &law{
 		shape:  support(0, inf),
-		pdf:    func(x float64) float64 { return x * math.Exp(-x*x/2) },
+		pdf:    func(x float64) float64 { return x * exp(-x*x/2) },
 		logPDF: func(x float64) float64 { return log(x) - x*x/2 },
 		cdf:    func(x float64) float64 { return -math.Expm1(-x * x / 2) },
-		sf:     func(x float64) float64 { return math.Exp(-x * x / 2) },
+		sf:     func(x float64) float64 { return exp(-x * x / 2) },
 		draw: func(dst []float64, src *sim.Stream) {
 			src.Exponential(dst)
 			for i, e := range dst {
@@ -70,25 +70,25 @@ func logistic() sim.Truth {
 	return (&law{
 		shape: support(-inf, inf),
 		pdf: func(x float64) float64 {
-			e := math.Exp(-math.Abs(x))
+			e := exp(-math.Abs(x))
 			return e / ((1 + e) * (1 + e))
 		},
-		logPDF: func(x float64) float64 { return -math.Abs(x) - 2*math.Log1p(math.Exp(-math.Abs(x))) },
+		logPDF: func(x float64) float64 { return -math.Abs(x) - 2*math.Log1p(exp(-math.Abs(x))) },
 		draw: func(dst []float64, src *sim.Stream) {
 			src.Uniform(dst)
 			for i, u := range dst {
 				dst[i] = math.Log(u / (1 - u))
 			}
 		},
-	}).symmetric(0, func(x float64) float64 { return 1 / (1 + math.Exp(x)) })
+	}).symmetric(0, func(x float64) float64 { return 1 / (1 + exp(x)) })
 }
 
 func extremeValue() sim.Truth {
 	return &law{
 		shape:  support(-inf, inf),
-		logPDF: func(x float64) float64 { return -x - math.Exp(-x) },
-		cdf:    func(x float64) float64 { return math.Exp(-math.Exp(-x)) },
-		sf:     func(x float64) float64 { return -math.Expm1(-math.Exp(-x)) },
+		logPDF: func(x float64) float64 { return -x - exp(-x) },
+		cdf:    func(x float64) float64 { return exp(-exp(-x)) },
+		sf:     func(x float64) float64 { return -math.Expm1(-exp(-x)) },
 		draw: func(dst []float64, src *sim.Stream) {
 			src.Exponential(dst)
 			for i, e := range dst {
@@ -156,7 +156,7 @@ func lognormal() sim.Truth {
 		draw: func(dst []float64, src *sim.Stream) {
 			src.Normal(dst)
 			for i, z := range dst {
-				dst[i] = math.Exp(z)
+				dst[i] = exp(z)
 			}
 		},
 	}
@@ -183,7 +183,7 @@ func matterhorn() sim.Truth {
 		draw: inBlocks(func(dst []float64, src *sim.Stream) {
 			src.Uniform(dst)
 			for i, u := range dst {
-				dst[i] = max(math.Exp(-2/u), tiniest)
+				dst[i] = max(exp(-2/u), tiniest)
 			}
 			randomSigns(dst, src)
 		}),
@@ -290,7 +290,7 @@ func inverseExponential() sim.Truth {
 			}
 			return -1.5*log(x) - 1/math.Sqrt(x) - math.Ln2
 		},
-		cdf: func(x float64) float64 { return math.Exp(-1 / math.Sqrt(x)) },
+		cdf: func(x float64) float64 { return exp(-1 / math.Sqrt(x)) },
 		sf:  func(x float64) float64 { return -math.Expm1(-1 / math.Sqrt(x)) },
 		draw: func(dst []float64, src *sim.Stream) {
 			src.Exponential(dst)

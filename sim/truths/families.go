@@ -59,10 +59,10 @@ func Exponential(rate float64) sim.Truth {
 	logRate := math.Log(rate)
 	l := &law{
 		shape:  support(0, inf),
-		pdf:    func(x float64) float64 { return rate * math.Exp(-rate*x) },
+		pdf:    func(x float64) float64 { return rate * exp(-rate*x) },
 		logPDF: func(x float64) float64 { return logRate - rate*x },
 		cdf:    func(x float64) float64 { return -math.Expm1(-rate * x) },
-		sf:     func(x float64) float64 { return math.Exp(-rate * x) },
+		sf:     func(x float64) float64 { return exp(-rate * x) },
 		draw: func(dst []float64, src *sim.Stream) {
 			src.Exponential(dst)
 			rescale(dst, 0, 1/rate)
@@ -94,7 +94,7 @@ func Laplace(mu, scale float64) sim.Truth {
 			rescale(dst, mu, scale)
 		}),
 	}
-	l.symmetric(mu, func(d float64) float64 { return math.Exp(-d/scale) / 2 })
+	l.symmetric(mu, func(d float64) float64 { return exp(-d/scale) / 2 })
 	return family{l.named(name), map[string]float64{"mu": mu, "scale": scale}}
 }
 

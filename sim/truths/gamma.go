@@ -41,7 +41,7 @@ func Gamma(shape, rate float64) sim.Truth {
 	}
 	cdf := func(x float64) float64 {
 		if rate*x < 1e-300 {
-			return math.Exp(shape*(log(x)+logRate)-logGamma) / shape
+			return exp(shape*(log(x)+logRate)-logGamma) / shape
 		}
 		return mathext.GammaIncReg(shape, rate*x)
 	}
@@ -59,7 +59,7 @@ func Gamma(shape, rate float64) sim.Truth {
 			rescale(dst, 0, 1/rate)
 			if shape < 1 {
 				for i, g := range dst {
-					dst[i] = max(g*math.Exp(-e[i]), tiniest)
+					dst[i] = max(g*exp(-e[i]), tiniest)
 				}
 			}
 		}),
@@ -97,7 +97,7 @@ func drawGamma(g []float64, e *[block]float64, shape float64, src *sim.Stream) {
 			// which is at most 3d·t⁴/4, over 1+t if t is negative.
 			t := float64(c * z)
 			w, t2 := 1+t, t*t
-			if bars[i]*min(w, 1) > 0.75*d*t2*t2 ||
+			if bound := 0.75 * d * t2 * t2; bars[i] > bound && bars[i]*w > bound ||
 				w > 0 && bars[i] > 3*d*(t-t2/2+t2*t/3-math.Log1p(t)) {
 				g[kept] = d * w * w * w
 				kept++
@@ -124,7 +124,7 @@ func Beta(a, b float64) sim.Truth {
 	logBeta := mathext.Lbeta(a, b)
 	cdf := func(x float64) float64 {
 		if x < 1e-300 {
-			return math.Exp(a*log(x)-logBeta) / a
+			return exp(a*log(x)-logBeta) / a
 		}
 		return mathext.RegIncBeta(a, b, x)
 	}
@@ -145,9 +145,9 @@ func Beta(a, b float64) sim.Truth {
 			for i, x := range dst {
 				y := other[i]
 				if e := ea[i] - eb[i]; e > 0 {
-					x = float64(x * math.Exp(-e))
+					x = float64(x * exp(-e))
 				} else if e < 0 {
-					y = float64(y * math.Exp(e))
+					y = float64(y * exp(e))
 				}
 				dst[i] = min(max(x/(x+y), tiniest), 1-0x1p-53)
 			}
@@ -186,7 +186,7 @@ func StudentT(df float64) sim.Truth {
 			for i := range dst {
 				dst[i] *= math.Sqrt(df / 2 / g[i])
 				if df < 2 {
-					dst[i] *= math.Exp(e[i] / 2)
+					dst[i] *= exp(e[i] / 2)
 				}
 			}
 		}),
@@ -194,7 +194,7 @@ func StudentT(df float64) sim.Truth {
 	l.symmetric(0, func(x float64) float64 {
 		switch {
 		case x > far:
-			return math.Exp(l.logPDF(x) + math.Log(x) - logDF)
+			return exp(l.logPDF(x) + math.Log(x) - logDF)
 		case x < 1:
 			return (1 - mathext.RegIncBeta(0.5, df/2, x*x/(df+x*x))) / 2
 		}

@@ -106,7 +106,7 @@ func (l *law) above(x float64) float64 {
 func (l *law) named(name string) *law {
 	l.name, l.keyed = name, true
 	if l.pdf == nil {
-		l.pdf = func(x float64) float64 { return math.Exp(l.logPDF(x)) }
+		l.pdf = func(x float64) float64 { return exp(l.logPDF(x)) }
 	}
 	if l.logPDF == nil {
 		l.logPDF = func(x float64) float64 { return log(l.pdf(x)) }
@@ -167,11 +167,3 @@ func within(key string, x, lo, hi float64) error {
 // Locations and scales leave room for the tails within a float64.
 func checkLocation(key string, x float64) error { return within(key, x, -1e300, 1e300) }
 func checkScale(key string, x float64) error    { return within(key, x, 1e-300, 1e300) }
-
-// log is math.Log, which on amd64 is wrong for subnormal numbers.
-func log(x float64) float64 {
-	if x < 0x1p-1022 {
-		return math.Log(x*0x1p64) - 64*math.Ln2
-	}
-	return math.Log(x)
-}

@@ -9,37 +9,43 @@ import (
 )
 
 // mass returns P(a < X ≤ b), with relative accuracy wherever the interval lies.
-func (l *law) mass(a, b float64) float64 { return l.massFrom(a)(b) }
+func (l *law) mass(a, b float64) float64 { return l.massFrom(l.origin(a), b) }
 
-// massFrom returns mass as a function of its upper end.
-func (l *law) massFrom(a float64) func(b float64) float64 {
-	start := l.below(a)
-	upper := start > 0.5
-	if upper {
-		start = l.above(a)
+// An origin is the lower end of an interval, with the smaller of its tails.
+type origin struct {
+	x, tail float64
+	upper   bool // which tail that is
+}
+
+func (l *law) origin(x float64) origin {
+	if p := l.below(x); p <= 0.5 {
+		return origin{x, p, false}
 	}
-	return func(b float64) float64 {
-		if b <= a {
-			return 0
-		}
-		var diff float64
-		if upper {
-			diff = start - l.above(b)
-		} else {
-			diff = l.below(b) - start
-		}
-		if !(diff < 1e-3*start) {
-			return diff
-		}
-		if l.sliver != nil {
-			return l.sliver(a, b)
-		}
-		// The difference has lost digits, but still shows when quadrature fails.
-		if q := l.integrate(a, b); math.Abs(q-diff) < 1e-11*start {
-			return q
-		}
-		return max(diff, 0)
+	return origin{x, l.above(x), true}
+}
+
+// massFrom is mass for callers that keep the lower end.
+func (l *law) massFrom(a origin, b float64) float64 {
+	if b <= a.x {
+		return 0
 	}
+	var diff float64
+	if a.upper {
+		diff = a.tail - l.above(b)
+	} else {
+		diff = l.below(b) - a.tail
+	}
+	if !(diff < 1e-3*a.tail) {
+		return diff
+	}
+	if l.sliver != nil {
+		return l.sliver(a.x, b)
+	}
+	// The difference has lost digits, but still shows when quadrature fails.
+	if q := l.integrate(a.x, b); math.Abs(q-diff) < 1e-11*a.tail {
+		return q
+	}
+	return max(diff, 0)
 }
 
 // integrate applies a Gauss-Legendre rule to the density on each smooth piece of [a, b].

@@ -63,7 +63,7 @@ func Mixture(parts ...Part) sim.Truth {
 			m = append(m, component{law: l, weight: weight})
 		}
 		for _, inner := range l.parts {
-			m = append(m, component{law: inner.law, weight: weight * inner.weight})
+			m = append(m, component{law: inner.law, weight: max(weight*inner.weight, tiniest)})
 		}
 	}
 	return m.law(name)
@@ -103,10 +103,12 @@ func (m mixture) law(name string) *law {
 	l.cdf = func(x float64) float64 { return average(func(p *law) float64 { return p.below(x) }) }
 	l.sf = func(x float64) float64 { return average(func(p *law) float64 { return p.above(x) }) }
 	l.sliver = func(a, b float64) float64 { return average(func(p *law) float64 { return p.mass(a, b) }) }
+	w := newWheel(m)
 	if normal := asBumps(m); normal != nil {
-		l.shape, l.pdf, l.draw = normal.shape(), normal.density, normal.sampler(newWheel(m))
+		l.shape, l.pdf, l.draw = normal.shape(), normal.density, normal.sampler(w)
 	} else {
-		l.shape, l.draw = m.shape(), m.sampler(newWheel(m))
+		l.shape = m.shape()
+		l.draw = inBlocks(func(dst []float64, src *sim.Stream) { m.draw(dst, w, src) })
 	}
 	return l
 }
@@ -132,9 +134,9 @@ func (m mixture) logDensity(x float64) float64 {
 		case !(v < inf):
 			return v
 		case v > top:
-			top, sum = v, 1+sum*math.Exp(top-v)
+			top, sum = v, 1+sum*exp(top-v)
 		case v > top-45:
-			sum += math.Exp(v - top)
+			sum += exp(v - top)
 		}
 	}
 	return top + math.Log(sum)
@@ -164,43 +166,41 @@ func (m mixture) shape() sim.Shape {
 	return s
 }
 
-// sampler picks a part for each place in a block, draws each part's values in
-// one batch, and deals them out to their places.
-func (m mixture) sampler(w *wheel) func([]float64, *sim.Stream) {
-	return inBlocks(func(dst []float64, src *sim.Stream) {
-		var (
-			words   [block / 4]uint64
-			labels  [block]int32
-			grouped [block]float64
-			few     [32]int
-		)
-		next := few[:] // each part's count, and then its next value in grouped
-		if len(m) > len(few) {
-			next = make([]int, len(m))
+// draw picks a part for each place in up to a block, draws each part's values
+// in one batch, and deals them out to their places.
+func (m mixture) draw(dst []float64, w *wheel, src *sim.Stream) {
+	var (
+		words   [block / 4]uint64
+		labels  [block]int32
+		grouped [block]float64
+		few     [32]int
+	)
+	next := few[:] // each part's count, and then its next value in grouped
+	if len(m) > len(few) {
+		next = make([]int, len(m))
+	}
+	src.Words(words[:(len(dst)+3)/4])
+	for i := range dst {
+		slot := vec.Slot(words[:], i)
+		label := w.owner[slot]
+		if label == shared {
+			label = w.settle(slot, src)
 		}
-		src.Words(words[:(len(dst)+3)/4])
-		for i := range dst {
-			slot := vec.Slot(words[:], i)
-			label := w.owner[slot]
-			if label == shared {
-				label = w.settle(slot, src)
-			}
-			labels[i] = label
-			next[label]++
+		labels[i] = label
+		next[label]++
+	}
+	start := 0
+	for i := range m {
+		n := next[i]
+		if n > 0 {
+			m[i].draw(dst[start:start+n], src)
 		}
-		start := 0
-		for i := range m {
-			n := next[i]
-			if n > 0 {
-				m[i].draw(dst[start:start+n], src)
-			}
-			next[i] = start
-			start += n
-		}
-		copy(grouped[:], dst)
-		for i, label := range labels[:len(dst)] {
-			dst[i] = grouped[next[label]]
-			next[label]++
-		}
-	})
+		next[i] = start
+		start += n
+	}
+	copy(grouped[:], dst)
+	for i, label := range labels[:len(dst)] {
+		dst[i] = grouped[next[label]]
+		next[label]++
+	}
 }

@@ -30,7 +30,7 @@ func Normal(mu, sigma float64) sim.Truth {
 		logPDF: b.logDensity,
 		cdf:    func(x float64) float64 { return phi((x - mu) / sigma) },
 		sf:     func(x float64) float64 { return phi((mu - x) / sigma) },
-		pdf:    func(x float64) float64 { return math.Exp(b.logDensity(x)) },
+		pdf:    func(x float64) float64 { return exp(b.logDensity(x)) },
 		draw: func(dst []float64, src *sim.Stream) {
 			src.Normal(dst)
 			rescale(dst, mu, sigma)
@@ -76,7 +76,7 @@ func (m bumps) density(x float64) float64 {
 	var sum float64
 	for i := range m {
 		if v := m[i].logDensity(x); !(v < top-45) {
-			sum += math.Exp(v)
+			sum += exp(v)
 		}
 	}
 	return sum
@@ -111,16 +111,20 @@ func (m bumps) sampler(w *wheel) func([]float64, *sim.Stream) {
 			table[slot] = vec.Affine{Shift: m[i].mu, Scale: m[i].sd}
 		}
 	}
-	return func(dst []float64, src *sim.Stream) {
-		var words [block / 4]uint64
-		var slow [block]uint32
-		for x := range slices.Chunk(dst, block) {
-			src.Normal(x)
-			src.Words(words[:(len(x)+3)/4])
-			for _, i := range vec.Rescale(x, words[:], table, slow[:]) {
-				b := &m[w.settle(vec.Slot(words[:], int(i)), src)]
-				x[i] = b.mu - float64(b.sd*x[i])
-			}
+	return func(dst []float64, src *sim.Stream) { m.draw(dst, w, table, src) }
+}
+
+func (m bumps) draw(dst []float64, w *wheel, table *[vec.Layers]vec.Affine, src *sim.Stream) {
+	var words [block / 4]uint64
+	var slow [block]uint32
+	for len(dst) > 0 {
+		x := dst[:min(len(dst), block)]
+		src.Normal(x)
+		src.Words(words[:(len(x)+3)/4])
+		for _, i := range vec.Rescale(x, words[:], table, slow[:]) {
+			b := &m[w.settle(vec.Slot(words[:], int(i)), src)]
+			x[i] = b.mu - float64(b.sd*x[i])
 		}
+		dst = dst[len(x):]
 	}
 }

@@ -84,11 +84,11 @@ func (c *cut) law() *law {
 	if !(lo < hi) {
 		return invalidf(name, "there is no mass between the bounds")
 	}
-	massTo, least := whole.massFrom(lo), leastMass
+	start, least := whole.origin(lo), leastMass
 	if whole.coarse {
 		least = leastCoarseMass
 	}
-	mass := massTo(hi)
+	mass := whole.massFrom(start, hi)
 	if !(mass >= least) {
 		return invalidf(name, "too little mass to compute lies between the bounds (under %g)", least)
 	}
@@ -109,7 +109,7 @@ func (c *cut) law() *law {
 		name: name, cut: c, coarse: whole.coarse,
 		shape:  support(lo, hi, between(whole.shape.Breaks, lo, hi)...),
 		logPDF: func(x float64) float64 { return whole.logPDF(inside(x)) - logMass },
-		cdf:    func(x float64) float64 { return min(massTo(x)/mass, 1) },
+		cdf:    func(x float64) float64 { return min(whole.massFrom(start, x)/mass, 1) },
 		sf:     func(x float64) float64 { return min(whole.mass(x, hi)/mass, 1) },
 		sliver: func(a, b float64) float64 { return whole.mass(max(a, lo), min(b, hi)) / mass },
 	}
@@ -118,7 +118,7 @@ func (c *cut) law() *law {
 		if f := whole.pdf(inside(x)); f > 1e-300 {
 			return f / mass
 		}
-		return math.Exp(l.logPDF(x))
+		return exp(l.logPDF(x))
 	}
 	if mass >= rejectionMass {
 		l.draw = rejection(whole, lo, hi)
@@ -164,12 +164,9 @@ func between(points []float64, lo, hi float64) []float64 {
 func rejection(l *law, lo, hi float64) func([]float64, *sim.Stream) {
 	return func(dst []float64, src *sim.Stream) {
 		for misses := 0; len(dst) > 0; {
-			tries, kept := dst[:min(len(dst), block)], 0
+			tries := dst[:min(len(dst), block)]
 			l.draw(tries, src)
-			for _, x := range tries {
-				tries[kept] = x
-				kept += count(x >= lo) & count(x <= hi)
-			}
+			kept := keep(tries, lo, hi)
 			dst = dst[kept:]
 			if kept > 0 {
 				misses = 0
@@ -179,4 +176,14 @@ func rejection(l *law, lo, hi float64) func([]float64, *sim.Stream) {
 			}
 		}
 	}
+}
+
+// keep moves the values between lo and hi to the front of x, and counts them.
+func keep(x []float64, lo, hi float64) int {
+	kept := 0
+	for _, v := range x {
+		x[kept] = v
+		kept += count(v >= lo) & count(v <= hi)
+	}
+	return kept
 }
