@@ -7,6 +7,7 @@ import "math"
 type axis struct {
 	log      bool
 	min, max float64
+	whole    bool // a linear axis with ticks at integers only
 }
 
 // newAxis returns an axis that covers nothing yet.
@@ -48,7 +49,7 @@ func (a axis) widen(least float64) axis {
 		least = max(least, size/5, 1e-300)
 	}
 	by := max(0, least-a.span()) / 2
-	return axis{a.log, a.min - by, a.max + by}
+	return axis{log: a.log, min: a.min - by, max: a.max + by}
 }
 
 // pad returns a with the given fraction of its span added at each end.

@@ -105,3 +105,11 @@ func (c pdfCanvas) Fill(path vg.Path) {
 	}
 	c.Canvas.Fill(path)
 }
+
+// SetColor undoes premultiplication by alpha, which vgpdf takes for darkness.
+func (c pdfCanvas) SetColor(ink color.Color) {
+	if tint, ok := ink.(color.NRGBA); ok {
+		ink = color.RGBA(tint)
+	}
+	c.Canvas.SetColor(ink)
+}

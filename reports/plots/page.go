@@ -27,6 +27,7 @@ type layout struct {
 	x, y                        axis
 	entries                     []entry
 	gutter                      vg.Point // the size of a space kept free right of the frame
+	panel                       vg.Point // if not zero, the exact size of the frame of a panel in a grid
 }
 
 // A page is a layout with everything in its place.
@@ -46,9 +47,9 @@ type setTick struct {
 	label block
 }
 
-// setTicks returns as many ticks as have room for their labels in any frame.
-// If even the fewest are crowded, some lose their labels.
-func setTicks(a axis, horizontal bool) []setTick {
+// setTicks returns as many ticks as have room for their labels in a frame of
+// the least size. If even the fewest are crowded, some lose their labels.
+func setTicks(a axis, horizontal bool, least vg.Point) []setTick {
 	const most, fewest = 8, 5
 	for n := most; ; n-- {
 		var ticks []setTick
@@ -56,9 +57,9 @@ func setTicks(a axis, horizontal bool) []setTick {
 		free := -unwrapped // where the last label ends
 		for _, t := range a.ticks(n) {
 			s := setTick{vg.Length(a.unit(t.at)), typeset(t.label, tickSize, unwrapped, 0)}
-			at, half := s.unit*leastHeight, s.label.Size().Y/2
+			at, half := s.unit*least.Y, s.label.Size().Y/2
 			if horizontal {
-				at, half = s.unit*leastWidth, s.label.Size().X/2+textGap
+				at, half = s.unit*least.X, s.label.Size().X/2+textGap
 			}
 			switch {
 			case t.label == nil:
@@ -78,10 +79,14 @@ func setTicks(a axis, horizontal bool) []setTick {
 // arrange places everything. The legend goes right of the frame if it fits
 // there unwrapped, and otherwise below.
 func (l layout) arrange() *page {
-	p := &page{x: l.x, y: l.y, xTicks: setTicks(l.x, true), yTicks: setTicks(l.y, false)}
+	paper, least := vg.Point{X: pageWidth, Y: pageHeight}, vg.Point{X: leastWidth, Y: leastHeight}
+	if l.panel.X > 0 {
+		paper, least = vg.Point{}, l.panel
+	}
+	p := &page{x: l.x, y: l.y, xTicks: setTicks(l.x, true, least), yTicks: setTicks(l.y, false, least)}
 
 	// Across the page.
-	yLabel := typeset(l.yLabel, labelSize, leastHeight, 0.5)
+	yLabel := typeset(l.yLabel, labelSize, least.Y, 0.5)
 	var left, right vg.Length
 	for _, t := range p.yTicks {
 		left = max(left, t.label.Size().X)
@@ -89,19 +94,22 @@ func (l layout) arrange() *page {
 	left += margin + yLabel.room(textGap) + tickRoom
 	for _, t := range p.xTicks {
 		half := t.label.Size().X / 2
-		left = max(left, margin+half-t.unit*leastWidth)
-		right = max(right, half-(1-t.unit)*leastWidth)
+		left = max(left, margin+half-t.unit*least.X)
+		right = max(right, half-(1-t.unit)*least.X)
 	}
 	right = margin + max(right, l.gutter.X)
-	p.size.X = max(pageWidth, left+leastWidth+right)
+	p.size.X = max(paper.X, left+least.X+right)
 	width, textWidth := p.size.X-left-right, p.size.X-2*margin
-	height := max(leastHeight, l.gutter.Y, min(17*vg.Length(len(l.entries)), 3.3*vg.Inch)) // more for many series
+	height := max(least.Y, l.gutter.Y, min(17*vg.Length(len(l.entries)), 3.3*vg.Inch)) // more for many series
+	if l.panel.X > 0 {
+		height = l.panel.Y
+	}
 
 	p.legend = newLegend(l.entries, textWidth, 1)
 	var legendRoom vg.Length // below the frame
 	switch s := p.legend.size; {
 	case s.X == 0:
-	case s.X+legendGap <= width-leastWidth && s.Y <= height:
+	case s.X+legendGap <= width-least.X && s.Y <= height:
 		width -= s.X + legendGap
 	default:
 		p.legend = newLegend(l.entries, textWidth, len(l.entries))
@@ -115,7 +123,7 @@ func (l layout) arrange() *page {
 	foot := margin + note.room(textGap) + legendRoom
 	bottom := foot + xLabel.room(textGap/2) + leading*tickSize + tickRoom
 	top := margin + max(title.room(textGap), textGap)
-	p.size.Y = max(pageHeight, bottom+height+top)
+	p.size.Y = max(paper.Y, bottom+height+top)
 	p.frame = rect(left, bottom, left+width, p.size.Y-top)
 
 	// Text lines up with the frame as far as the margins allow.
@@ -154,16 +162,18 @@ func (p *page) at(x, y float64) vg.Point {
 
 // render encodes the page, with what content draws in its frame.
 func (p *page) render(format string, content func(draw.Canvas)) ([]byte, error) {
-	return encode(p.size, format, func(c draw.Canvas) {
-		c.Rectangle = p.frame
-		content(c)
-		p.drawFrame(c)
-		for _, b := range p.labels {
-			b.draw(c, color.Black)
-		}
-		p.legend.draw(c)
-		p.note.draw(c, softInk)
-	})
+	return encode(p.size, format, func(c draw.Canvas) { p.draw(c, content) })
+}
+
+func (p *page) draw(c draw.Canvas, content func(draw.Canvas)) {
+	c.Rectangle = p.frame
+	content(c)
+	p.drawFrame(c)
+	for _, b := range p.labels {
+		b.draw(c, color.Black)
+	}
+	p.legend.draw(c)
+	p.note.draw(c, softInk)
 }
 
 func (p *page) drawFrame(c draw.Canvas) {

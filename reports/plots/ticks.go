@@ -16,6 +16,9 @@ type tick struct {
 // ascend. If n ≥ 5, at least two do.
 func (a axis) ticks(n int) []tick {
 	if !a.log {
+		if a.whole {
+			n = min(n, int(min(math.Floor(a.max)-math.Ceil(a.min), 1e9))+1)
+		}
 		return a.label(evenSteps(a.min, a.max, n), nil)
 	}
 	round := a.multiples(1, 2, 5)

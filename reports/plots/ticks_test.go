@@ -6,6 +6,8 @@ import (
 	"strconv"
 	"strings"
 	"testing"
+
+	"gonum.org/v1/plot/vg"
 )
 
 // spell writes t with ^ before each raised span.
@@ -75,7 +77,7 @@ func TestTicksReadTrue(t *testing.T) {
 		a = a.widen(0)
 
 		labelled := 0
-		for _, tick := range setTicks(a, a.log) {
+		for _, tick := range setTicks(a, a.log, vg.Point{X: leastWidth, Y: leastHeight}) {
 			if tick.unit < -1e-6 || tick.unit > 1+1e-6 {
 				t.Fatalf("%+v: tick at %g of the axis", a, tick.unit)
 			}

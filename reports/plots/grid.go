@@ -1,0 +1,98 @@
+package plots
+
+import (
+	"slices"
+
+	"gonum.org/v1/plot/vg"
+	"gonum.org/v1/plot/vg/draw"
+)
+
+const (
+	gridColumns                  = 2
+	leastPanelWidth, panelHeight = 2 * vg.Inch, 1.7 * vg.Inch
+)
+
+// A grid is pages side by side, with a legend and a note for all of them.
+type grid struct {
+	size    vg.Point
+	pages   []*page
+	offsets []vg.Point
+	legend  legend
+	note    block
+}
+
+// arrangeGrid sets the layouts in rows, with frames of one size that line up.
+func arrangeGrid(layouts []layout, entries []entry) grid {
+	var notes []Text
+	for _, l := range layouts {
+		if len(l.note) > 0 && !slices.ContainsFunc(notes, func(t Text) bool { return slices.Equal(t, l.note) }) {
+			notes = append(notes, l.note)
+		}
+	}
+	var note Text
+	if len(notes) == 1 {
+		note = notes[0]
+		for i := range layouts {
+			layouts[i].note = nil
+		}
+	}
+
+	// The room that each column and row needs on either side of its frames.
+	g := grid{pages: make([]*page, len(layouts))}
+	rows := (len(layouts) + gridColumns - 1) / gridColumns
+	var left, right [gridColumns]vg.Length
+	var above, below []vg.Length
+	measure := func(frameWidth vg.Length) (width vg.Length) {
+		above, below = make([]vg.Length, rows), make([]vg.Length, rows)
+		for i, l := range layouts {
+			l.panel = vg.Point{X: frameWidth, Y: panelHeight}
+			p, row, column := l.arrange(), i/gridColumns, i%gridColumns
+			g.pages[i] = p
+			left[column], right[column] = max(left[column], p.frame.Min.X), max(right[column], p.size.X-p.frame.Max.X)
+			below[row], above[row] = max(below[row], p.frame.Min.Y), max(above[row], p.size.Y-p.frame.Max.Y)
+		}
+		for column := range gridColumns {
+			width += left[column] + frameWidth + right[column]
+		}
+		return width
+	}
+	frameWidth := leastPanelWidth + max(0, pageWidth-measure(leastPanelWidth))/gridColumns
+	if g.size.X = measure(frameWidth); g.size.X < pageWidth+1e-6 {
+		g.size.X = pageWidth
+	}
+
+	// Up the page, from the note.
+	textWidth := g.size.X - 2*margin
+	start := func(w vg.Length) vg.Length { return clamp(left[0], margin, g.size.X-margin-w) }
+	g.note = typeset(note, noteSize, textWidth, 0)
+	g.note = g.note.place(start(g.note.Size().X), margin, 0, 0)
+	y := g.note.room(margin)
+	if g.legend = newLegend(entries, textWidth, max(1, len(entries))); g.legend.size.Y > 0 {
+		y += margin + g.legend.size.Y
+		g.legend.move(vg.Point{X: start(g.legend.size.X), Y: y})
+	}
+	g.offsets = make([]vg.Point, len(layouts))
+	for row := rows - 1; row >= 0; row-- {
+		var x vg.Length
+		for i := row * gridColumns; i < min((row+1)*gridColumns, len(layouts)); i++ {
+			column := i % gridColumns
+			g.offsets[i] = vg.Point{X: x + left[column], Y: y + below[row]}.Sub(g.pages[i].frame.Min)
+			x += left[column] + frameWidth + right[column]
+		}
+		y += below[row] + panelHeight + above[row]
+	}
+	g.size.Y = y
+	return g
+}
+
+// draw draws each page, with what content draws in its frame.
+func (g grid) draw(c draw.Canvas, content func(int, draw.Canvas)) {
+	for i, p := range g.pages {
+		c.Push()
+		c.Translate(g.offsets[i])
+		p.draw(c, func(c draw.Canvas) { content(i, c) })
+		c.Pop()
+	}
+	g.legend.draw(c)
+	g.note.draw(c, softInk)
+}
