@@ -14,45 +14,72 @@ import (
 // A Figure is a plot of a report, not yet drawn.
 type Figure struct {
 	Name string // safe as a file name, and unique in the report
-	plots.Figure
-	Local bool // of local slopes, as opposed to errors
+
+	// Draw renders it as png, svg or pdf. The error is plots.ErrEmpty if it has
+	// no finite point.
+	Draw func(format string) ([]byte, error)
 }
 
-// Draw renders the figure as png, svg or pdf. The error is plots.ErrEmpty if
-// it has no finite point.
-func (f Figure) Draw(format string) ([]byte, error) {
-	if f.Local {
-		return plots.Slopes(f.Figure, format)
-	}
-	return plots.LogLog(f.Figure, format)
-}
-
-// Figures returns, for each panel, a log-log plot and a plot of local slopes.
-// A signed error has both for each of its three statistics.
+// Figures returns, for each statistic of each panel, a log-log plot and a plot
+// of local slopes; and for each curve of a profile, its bias and variance along x.
 func (r *Report) Figures() []Figure {
 	var figures []Figure
-	styles, taken := map[string]int{}, map[string]bool{}
-	for _, p := range r.Panels {
+	taken := map[string]bool{}
+	add := func(draw func(string) ([]byte, error), parts ...string) {
+		name := Slug(parts...)
+		for i := 2; taken[name]; i++ {
+			name = fmt.Sprintf("%s_%d", Slug(parts...), i)
+		}
+		taken[name], figures = true, append(figures, Figure{name, draw})
+	}
+	styles := map[string]map[string]int{} // by scenario and label
+	for _, p := range r.Shown() {
+		if styles[p.Scenario] == nil {
+			styles[p.Scenario] = map[string]int{}
+		}
+		style := styles[p.Scenario]
 		for _, c := range p.Curves {
-			if _, ok := styles[c.Estimator.Label]; !ok {
-				styles[c.Estimator.Label] = len(styles)
+			if _, ok := style[c.Estimator.Label]; !ok {
+				style[c.Estimator.Label] = len(style)
+			}
+			if p.Profile != nil {
+				add(func(format string) ([]byte, error) { return plots.Curves(format, r.alongX(c)...) }, p.Scenario, p.Truth.Label, c.Estimator.Label, "profile")
 			}
 		}
-		for k, trend := range p.Curves[0].Trends {
+		for k, statistic := range p.Statistics() {
 			parts := []string{p.Scenario, p.Truth.Label, p.Metric.Name}
-			if p.Metric.Signed {
-				parts = append(parts, string(trend.Statistic))
+			if len(p.Statistics()) > 1 {
+				parts = append(parts, string(statistic))
 			}
-			name := Slug(parts...)
-			for i := 2; taken[name] || taken[name+"_slopes"]; i++ {
-				name = fmt.Sprintf("%s_%d", Slug(parts...), i)
-			}
-			taken[name], taken[name+"_slopes"] = true, true
-			errors, slopes := r.figuresOf(p, k, styles)
-			figures = append(figures, Figure{name, errors, false}, Figure{name + "_slopes", slopes, true})
+			errors, slopes := r.figuresOf(p, k, style)
+			add(func(format string) ([]byte, error) { return plots.LogLog(errors, format) }, parts...)
+			add(func(format string) ([]byte, error) { return plots.Slopes(slopes, format) }, append(parts, "slopes")...)
 		}
 	}
 	return figures
+}
+
+// alongX draws up a profile's bias and variance, at up to four of its sizes.
+func (r *Report) alongX(c *Curve) []plots.Chart {
+	x := plots.Text{{Text: "x", Italic: true}}
+	charts := []plots.Chart{
+		{Title: plots.Plain("Truth: " + c.Truth.Label), XLabel: x, YLabel: plots.Plain("Bias"), Note: plots.Plain(r.footnote(c.Panel, "Bands"))},
+		{Title: plots.Plain("Estimator: " + c.Estimator.Label), XLabel: x, YLabel: plots.Plain("Variance")},
+	}
+	shown := min(len(c.Cells), 4)
+	for k := range shown {
+		cell := c.Cells[k*(len(c.Cells)-1)/max(shown-1, 1)]
+		t := critical(float64(max(cell.Count-1, 1)))
+		for i, statistic := range []sim.Statistic{sim.Bias, sim.Variance} {
+			line := plots.Line{Label: plots.Text{{Text: "n", Italic: true}, {Text: fmt.Sprint(" = ", cell.N)}}, Style: k, X: c.Profile.X}
+			for _, point := range cell.Along {
+				e := point.Of(statistic)
+				line.Y, line.Low, line.High = append(line.Y, e.Value), append(line.Low, e.Value-t*e.SE), append(line.High, e.Value+t*e.SE)
+			}
+			charts[i].Lines = append(charts[i].Lines, line)
+		}
+	}
+	return charts
 }
 
 var unsafeInName = regexp.MustCompile(`[^a-z0-9]+`)
@@ -78,11 +105,11 @@ func (r *Report) figuresOf(p *Panel, k int, styles map[string]int) (errors, slop
 	errors = plots.Figure{
 		Title:  plots.Plain("Truth: " + p.Truth.Label),
 		XLabel: plots.Text{{Text: "Sample size "}, {Text: "n", Italic: true}},
-		YLabel: plots.Plain(statisticWords[statistic] + " " + metricWords(p.Metric.Name)),
-		Note:   plots.Plain(r.footnote(p)),
+		YLabel: plots.Plain(axisWords(p, statistic)),
+		Note:   plots.Plain(r.footnote(p, "Bars")),
 	}
 	slopes = errors
-	slopes.YLabel = plots.Plain("Local slope: " + string(statistic) + " " + metricWords(p.Metric.Name))
+	slopes.YLabel = plots.Plain("Local slope of " + strings.ToLower(axisWords(p, statistic)[:1]) + axisWords(p, statistic)[1:])
 	for i, c := range p.Curves {
 		t := c.Trends[k]
 		label := c.Estimator.Label
@@ -120,14 +147,15 @@ func (r *Report) figuresOf(p *Panel, k int, styles map[string]int) (errors, slop
 // else the nearest familiar one.
 func (r *Report) referenceExponent(c *Curve, k int) float64 {
 	for _, f := range r.Findings {
-		if f.Curve == c && !f.Rate.ExpectFalse && (f.Rate.Statistic == c.Trends[k].Statistic || f.Rate.Statistic == "" && k == 0) {
-			return f.Rate.Exponent
+		rate := f.Claim.Rate
+		if f.Curve == c && rate != nil && !rate.ExpectFalse && (rate.Statistic == c.Trends[k].Statistic || rate.Statistic == "" && k == 0) {
+			return rate.Exponent
 		}
 	}
 	return c.Trends[k].Nearest
 }
 
-func (r *Report) footnote(p *Panel) string {
+func (r *Report) footnote(p *Panel, marks string) string {
 	fewest, most, failures, missing := math.MaxInt, 0, 0, 0
 	for _, c := range p.Curves {
 		for _, cell := range c.Cells {
@@ -135,7 +163,7 @@ func (r *Report) footnote(p *Panel) string {
 			failures, missing = failures+cell.Failures, missing+cell.Missing
 		}
 	}
-	note := fmt.Sprintf("%d replicates, seed %d. Bars are 95%% intervals.", most, r.Seed)
+	note := fmt.Sprintf("%d replicates, seed %d. %s are 95%% intervals.", most, r.Seed, marks)
 	if fewest < most {
 		note = fmt.Sprintf("%d to %s", fewest, note)
 	}
@@ -148,8 +176,15 @@ func (r *Report) footnote(p *Panel) string {
 	return note
 }
 
-var statisticWords = map[sim.Statistic]string{
-	sim.Mean: "Mean", sim.Median: "Median", sim.RMS: "Root mean square", sim.Bias: "Absolute mean", sim.Variance: "Variance of",
+func axisWords(p *Panel, statistic sim.Statistic) string {
+	if p.Profile != nil {
+		return "Integrated " + map[sim.Statistic]string{
+			sim.SquaredBias: "squared bias", sim.Variance: "variance", sim.Bias: "absolute bias", sim.SD: "standard deviation",
+		}[statistic]
+	}
+	return map[sim.Statistic]string{
+		sim.Mean: "Mean ", sim.Median: "Median ", sim.RMS: "Root mean square ", sim.Bias: "Absolute mean ", sim.Variance: "Variance of ",
+	}[statistic] + metricWords(p.Metric.Name)
 }
 
 // metricWords returns a metric's name as an axis would have it.

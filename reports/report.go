@@ -7,8 +7,6 @@ package reports
 import (
 	"cmp"
 	"fmt"
-	"maps"
-	"math"
 	"slices"
 
 	"github.com/ratebench/ratebench/sim"
@@ -28,18 +26,58 @@ type Panel struct {
 	Scenario string
 	Truth    store.Named
 	Metric   store.Metric
+	Profile  *store.Profile // set if the metric is one
 	Curves   []*Curve
+}
+
+// Derived reports whether p is made from other panels: a profile's integrals,
+// or a worst case.
+func (p *Panel) Derived() bool { return p.Profile != nil || p.Truth.Name == sim.Worst }
+
+// Statistics returns the summaries that suit the panel, the usual one first.
+func (p *Panel) Statistics() []sim.Statistic {
+	switch {
+	case p.Profile != nil:
+		return profileStatistics
+	case p.Metric.Signed:
+		return []sim.Statistic{sim.RMS, sim.Bias, sim.Variance}
+	}
+	return []sim.Statistic{sim.Mean}
+}
+
+// usual returns statistic or, if that is empty, the panel's first.
+func (p *Panel) usual(statistic sim.Statistic) sim.Statistic {
+	return cmp.Or(statistic, p.Statistics()[0])
+}
+
+func (p *Panel) squared(statistic sim.Statistic) bool {
+	return p.Metric.Squared || statistic == sim.Variance || statistic == sim.MSE || statistic == sim.SquaredBias
 }
 
 // A Curve is one estimator's error as n grows.
 type Curve struct {
 	*Panel
 	Estimator store.Named
-	Cells     []Cell // ascending in N
+	Cells     []Cell  // ascending in N
+	Trends    []Trend // one for each of the panel's Statistics
+}
 
-	// Trends has one entry for a distance. For a signed error it has the root
-	// mean square, the bias and the variance.
-	Trends []Trend
+// trend fits a statistic of the curve. If that is empty it takes the usual one,
+// or the median in place of a mean that has no standard error.
+func (c *Curve) trend(statistic sim.Statistic, logPower float64) Trend {
+	unfit := ""
+	if statistic == "" {
+		if statistic = c.usual(""); statistic == sim.Mean {
+			if unfit = meanIsUnfit(c.Cells); unfit != "" {
+				statistic = sim.Median
+			}
+		}
+	}
+	t := fitTrend(c.Cells, statistic, logPower, c.squared(statistic))
+	if unfit != "" && t.Note == "" {
+		t.Note = "the median is used, since " + unfit
+	}
+	return t
 }
 
 // A Cell summarises the replicates at one size.
@@ -56,6 +94,12 @@ type Cell struct {
 	Flags           map[string]int
 
 	Seconds, MetricSeconds float64 // for one fit
+
+	Along []Cell // in a profile, the cells of its points
+	Worst string // in a worst case, the label of the truth that gave it
+
+	values  []float64                // by replicate; NaN if failed or missing
+	unsound map[sim.Statistic]string // why an estimate cannot be trusted
 }
 
 // Read reports the run in dir.
@@ -70,102 +114,23 @@ func Read(dir string) (*Report, error) {
 	}
 	r := &Report{Seed: m.Seed, Builds: results.Builds}
 	slices.SortFunc(r.Builds, func(a, b store.Build) int { return cmp.Or(cmp.Compare(a.ID, b.ID), cmp.Compare(a.CPU, b.CPU)) })
-	curves := r.layOut(m.Request)
-	for key, c := range curves {
-		for _, n := range slices.Sorted(maps.Keys(c.allowed)) {
-			key.N = n
-			c.Cells = append(c.Cells, summarizeCell(n, results.Cells[key], c.allowed[n]))
-		}
-		statistics := []sim.Statistic{""}
-		if c.Metric.Signed {
-			statistics = []sim.Statistic{sim.RMS, sim.Bias, sim.Variance}
-		}
-		for _, s := range statistics {
-			c.Trends = append(c.Trends, c.trend(s, 0))
-		}
-	}
+	l := layOut(m.Request, results)
 	for _, s := range m.Request {
 		for _, claim := range s.Claims {
-			if claim.Rate == nil {
+			subject, ok := claim.Subject()
+			if !ok {
 				return nil, fmt.Errorf("scenario %s in %s has a kind of claim that this program does not know; use a newer one", s.Name, dir)
 			}
-			c, ok := curves[store.Cell{Scenario: s.Name, Truth: claim.Rate.Truth, Estimator: claim.Rate.Estimator, Metric: claim.Rate.Metric}]
-			if !ok {
+			c := l.find(s.Name, *subject.Truth, *subject.Estimator, *subject.Metric)
+			other := l.find(s.Name, *subject.Truth, cmp.Or(*subject.OtherEstimator, *subject.Estimator), cmp.Or(*subject.OtherMetric, *subject.Metric))
+			if c == nil || other == nil {
 				return nil, fmt.Errorf("the manifest in %s is damaged: a claim of scenario %s is about no curve of it", dir, s.Name)
 			}
-			r.Findings = append(r.Findings, judge(*claim.Rate, s, c.Curve))
+			r.Findings = append(r.Findings, judge(claim, s, c, other))
 		}
 	}
+	r.Panels = l.finish()
 	return r, nil
-}
-
-// A draft is a curve with the fraction of failures allowed at each of its sizes.
-type draft struct {
-	*Curve
-	allowed map[int]float64
-}
-
-// layOut makes the panels, and returns their curves by their cell with N = 0.
-// Scenarios that share a name pool their sizes.
-func (r *Report) layOut(request []store.Scenario) map[store.Cell]draft {
-	panels, curves := map[store.Cell]*Panel{}, map[store.Cell]draft{}
-	for _, s := range request {
-		for _, t := range s.Truths {
-			for _, m := range s.Metrics {
-				key := store.Cell{Scenario: s.Name, Truth: t.Name, Metric: m.Name}
-				panel := panels[key]
-				if panel == nil {
-					panel = &Panel{Scenario: s.Name, Truth: t, Metric: m}
-					panels[key], r.Panels = panel, append(r.Panels, panel)
-				}
-				for _, e := range s.Estimators {
-					key.Estimator = e.Name
-					if _, ok := curves[key]; !ok {
-						curves[key] = draft{&Curve{Panel: panel, Estimator: e}, map[int]float64{}}
-						panel.Curves = append(panel.Curves, curves[key].Curve)
-					}
-					for _, n := range s.Sizes {
-						curves[key].allowed[n] = max(curves[key].allowed[n], s.AllowFailures)
-					}
-				}
-			}
-		}
-	}
-	return curves
-}
-
-func summarizeCell(n int, fits *store.Fits, allowed float64) Cell {
-	c := Cell{N: n, Summary: Summarize(fits.Values), Failure: fits.Failure, FirstFailure: fits.FirstFailure, Flags: fits.Flags}
-	for _, build := range fits.Build {
-		if build != 0 {
-			c.Replicates++
-		}
-	}
-	c.Missing, c.Failures = len(fits.Values)-c.Replicates, c.Replicates-c.Count
-	c.TooManyFailures = c.Failures > int(math.Floor(allowed*float64(len(fits.Values))+1e-9))
-	c.Seconds, c.MetricSeconds = fits.Seconds/float64(c.Replicates), fits.MetricSeconds/float64(c.Replicates)
-	return c
-}
-
-// trend fits a statistic of the curve; if that is empty, the one that suits it.
-func (c *Curve) trend(statistic sim.Statistic, logPower float64) Trend {
-	unfit := ""
-	if statistic == "" {
-		if statistic = sim.Mean; c.Metric.Signed {
-			statistic = sim.RMS
-		} else if unfit = meanIsUnfit(c.Cells); unfit != "" {
-			statistic = sim.Median
-		}
-	}
-	t := fitTrend(c.Cells, statistic, logPower, c.squared(statistic))
-	if unfit != "" && t.Note == "" {
-		t.Note = "the median is used, since " + unfit
-	}
-	return t
-}
-
-func (c *Curve) squared(statistic sim.Statistic) bool {
-	return c.Metric.Squared || statistic == sim.Variance
 }
 
 // Totals counts a report's stored errors, and what is wrong with it.
@@ -182,6 +147,9 @@ func (r *Report) Totals() (t Totals) {
 	for _, p := range r.Panels {
 		for _, c := range p.Curves {
 			for _, cell := range c.Cells {
+				if p.Derived() {
+					break
+				}
 				t.Measured += cell.Count
 				t.Missing += cell.Missing
 				if cell.TooManyFailures {
@@ -198,4 +166,9 @@ func (r *Report) Totals() (t Totals) {
 		}
 	}
 	return t
+}
+
+// Shown returns the panels for tables and plots: all but a profile's points.
+func (r *Report) Shown() []*Panel {
+	return slices.DeleteFunc(slices.Clone(r.Panels), func(p *Panel) bool { return p.Metric.InProfile })
 }

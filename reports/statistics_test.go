@@ -3,6 +3,7 @@ package reports
 import (
 	"math"
 	"math/rand/v2"
+	"slices"
 	"strings"
 	"testing"
 
@@ -39,7 +40,7 @@ func synthetic(sizes []int, replicates int, errors func(n float64) float64, nois
 		for i := range values {
 			values[i] = scale * noise()
 		}
-		c.Cells = append(c.Cells, Cell{N: n, Replicates: replicates, Summary: Summarize(values)})
+		c.Cells = append(c.Cells, Cell{N: n, Replicates: replicates, Summary: Summarize(values), values: slices.Clone(values)})
 	}
 	return c
 }
@@ -121,7 +122,7 @@ func TestVerdicts(t *testing.T) {
 		"zero":                 {curve(power(-1e3)), sim.Rate{Exponent: -0.4}, Inconclusive, "zero"},
 		"no mean":              {synthetic(sizes, 20000, power(-0.4), func() float64 { return 1 / r.Float64() }), sim.Rate{Exponent: -0.4}, Supported, "median"},
 	} {
-		if f := judge(c.claim, store.Scenario{}, c.curve); f.Verdict != c.want || !strings.Contains(f.Reason, c.reason) {
+		if f := judge(store.NewClaim(c.claim), store.Scenario{}, c.curve, c.curve); f.Verdict != c.want || !strings.Contains(f.Reason, c.reason) {
 			t.Errorf("%s: %s (%s)", name, f.Verdict, f.Reason)
 		}
 	}

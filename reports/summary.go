@@ -26,11 +26,18 @@ type Summary struct {
 	// tailSum. Its mean over tailCount is Hill's estimate of 1/(tail index).
 	tailSum   float64
 	tailCount int
+
+	integrals map[sim.Statistic]Estimate // of a profile, in place of all the above
 }
 
 // Of returns a statistic. The bias of a signed error is its mean.
 func (s Summary) Of(statistic sim.Statistic) Estimate {
+	if e, ok := s.integrals[statistic]; ok {
+		return e
+	}
 	switch statistic {
+	case sim.MSE:
+		return Estimate{s.RMS.Value * s.RMS.Value, 2 * s.RMS.Value * s.RMS.SE}
 	case sim.Median:
 		return s.Median
 	case sim.Variance:
@@ -73,6 +80,15 @@ func Summarize(values []float64) Summary {
 	order.Sort(sorted[below:below+len(finite)], finite, finite)
 	s.takeRanks(sorted)
 	return s
+}
+
+// meanOf returns the mean of x with its standard error.
+func meanOf(x []float64) Estimate {
+	s := Summary{Mean: noEstimate}
+	if len(x) > 0 {
+		s.takeMoments(x)
+	}
+	return s.Mean
 }
 
 func (s *Summary) takeMoments(x []float64) {

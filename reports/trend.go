@@ -33,7 +33,7 @@ type Trend struct {
 
 	Nearest float64 // the familiar exponent nearest to Tail, or NaN if none is near
 
-	noisy bool // the delta method does not hold
+	unsound bool // the intervals do not hold, for the reason in Note
 }
 
 // A point is one cell on the log-log scale.
@@ -59,8 +59,10 @@ func fitTrend(cells []Cell, statistic sim.Statistic, logPower float64, squared b
 		}
 		relative := e.SE / e.Value
 		points[i] = point{x, y, relative * relative, float64(c.Count - 1)}
-		if statistic == sim.Bias && math.Abs(relative) > 0.5 && t.Note == "" {
-			t.Note, t.noisy = "the bias is within noise at some sizes", true
+		if why := c.unsound[statistic]; why != "" {
+			t.Note, t.unsound = why, true
+		} else if statistic == sim.Bias && math.Abs(relative) > 0.5 && t.Note == "" {
+			t.Note, t.unsound = "the bias is within noise at some sizes", true
 		}
 	}
 	// With an odd count, both halves take the middle size.
@@ -91,7 +93,7 @@ func fitTrend(cells []Cell, statistic sim.Statistic, logPower float64, squared b
 	if !(math.Abs(last.Value-t.Nearest)+last.Reach < 0.25*unit) {
 		t.Nearest = math.NaN()
 	}
-	if math.Abs(last.Value) < 0.05*unit && last.Reach < 0.1*unit {
+	if math.Abs(last.Value) < 0.05*unit && last.Reach < 0.1*unit && !t.unsound {
 		t.Note = "the error has reached a floor"
 	}
 	return t
@@ -156,10 +158,17 @@ func critical(freedom float64) float64 {
 	return distuv.StudentsT{Sigma: 1, Nu: freedom}.Quantile(0.975)
 }
 
+// jointCritical is critical for count intervals that must all hold (Bonferroni).
+func jointCritical(freedom float64, count int) float64 {
+	return distuv.StudentsT{Sigma: 1, Nu: freedom}.Quantile(1 - 0.025/float64(count))
+}
+
 func nearestFamiliar(slope float64) float64 {
 	familiar := []float64{0, -1.0 / 5, -1.0 / 4, -1.0 / 3, -2.0 / 5, -1.0 / 2, -2.0 / 3, -1}
 	return slices.MinFunc(familiar, func(a, b float64) int { return cmp.Compare(math.Abs(a-slope), math.Abs(b-slope)) })
 }
+
+const infiniteMean = "the mean is infinite"
 
 // meanIsUnfit says why a distance's mean has no standard error, or returns "".
 // That needs a tail index above 2; the sizes are pooled to judge it.
@@ -167,7 +176,7 @@ func meanIsUnfit(cells []Cell) string {
 	sum, count := 0.0, 0.0
 	for _, c := range cells {
 		if c.Infinite > 0 {
-			return "the mean is infinite"
+			return infiniteMean
 		}
 		sum, count = sum+c.tailSum, count+float64(c.tailCount)
 	}

@@ -1,9 +1,9 @@
 package runners
 
 import (
+	"encoding/json"
 	"errors"
 	"fmt"
-	"math"
 	"slices"
 	"strings"
 
@@ -13,43 +13,114 @@ import (
 )
 
 // expand returns a copy of the claim for each curve of s that it is about.
+// metrics are those that the scenario lists, profiles included.
 func expand(claim sim.Claim, s store.Scenario, metrics []store.Named) ([]store.Claim, error) {
-	if p, ok := claim.(*sim.Rate); ok && p != nil {
-		claim = *p
-	}
-	rate, ok := claim.(sim.Rate)
+	stored := store.NewClaim(claim)
+	subject, ok := stored.Subject()
 	if !ok {
-		return nil, errors.New("it is not a sim.Rate")
+		return nil, errors.New("it is not a sim.Rate, Value, Bound, Law or Order")
 	}
-	if sum := rate.Exponent + rate.Log + rate.Margin; math.IsNaN(sum-sum) || rate.Margin < 0 {
-		return nil, errors.New("its exponents must be finite and its margin positive")
-	}
-	truths, errT := pick("truth", rate.Truth, s.Truths)
-	estimators, errE := pick("estimator", rate.Estimator, s.Estimators)
-	metrics, errM := pick("metric", rate.Metric, metrics)
-	if err := errors.Join(errT, errE, errM); err != nil {
+	if err := checkNumbers(stored); err != nil {
 		return nil, err
 	}
-	for _, m := range s.Metrics {
-		known := []sim.Statistic{"", sim.Mean, sim.Median}
-		if m.Signed {
-			known = []sim.Statistic{"", sim.Bias, sim.Variance, sim.RMS}
+	truths, errT := pick("truth", *subject.Truth, s.Truths)
+	if *subject.Truth == sim.Worst {
+		truths, errT = []store.Named{{Name: sim.Worst}}, nil
+		if *subject.OtherEstimator != "" || stored.Order != nil {
+			errT = errors.New("a worst case cannot be paired with another curve")
 		}
-		if slices.Contains(metrics, store.Named{Name: m.Name, Label: m.Name}) && !slices.Contains(known, rate.Statistic) {
-			return nil, fmt.Errorf("%s has no statistic %q, only %v", m.Name, rate.Statistic, known[1:])
+	}
+	estimators, errE := pick("estimator", *subject.Estimator, s.Estimators)
+	chosen, errM := pick("metric", *subject.Metric, metrics)
+	otherEstimator, errOE := pickOne("estimator", *subject.OtherEstimator, s.Estimators)
+	otherMetric, errOM := pickOne("metric", *subject.OtherMetric, metrics)
+	if err := errors.Join(errT, errE, errM, errOE, errOM); err != nil {
+		return nil, err
+	}
+	if otherMetric != "" {
+		if err := checkStatistic(stored, s, otherMetric); err != nil {
+			return nil, err
 		}
 	}
 	var claims []store.Claim
-	for _, t := range truths {
-		for _, e := range estimators {
-			for _, m := range metrics {
-				one := rate
-				one.Truth, one.Estimator, one.Metric = t.Name, e.Name, m.Name
-				claims = append(claims, store.Claim{Rate: &one})
+	for _, m := range chosen {
+		if err := checkStatistic(stored, s, m.Name); err != nil {
+			return nil, err
+		}
+		for _, t := range truths {
+			for _, e := range estimators {
+				if (otherEstimator != "" || stored.Order != nil) && (otherEstimator == "" || otherEstimator == e.Name) && (otherMetric == "" || otherMetric == m.Name) {
+					continue // a curve against itself
+				}
+				one := store.NewClaim(claim)
+				to, _ := one.Subject()
+				*to.Truth, *to.Estimator, *to.Metric = t.Name, e.Name, m.Name
+				*to.OtherEstimator, *to.OtherMetric = otherEstimator, otherMetric
+				claims = append(claims, one)
 			}
 		}
 	}
+	if claims == nil {
+		return nil, errors.New("it compares a curve with itself")
+	}
 	return claims, nil
+}
+
+func checkNumbers(c store.Claim) error {
+	if _, err := json.Marshal(c); err != nil {
+		return errors.New("its numbers must be finite")
+	}
+	laws := []sim.LimitLaw{sim.NormalLaw, sim.ExponentialLaw, sim.KolmogorovLaw}
+	switch {
+	case c.Rate != nil && c.Rate.Margin < 0, c.Value != nil && c.Value.Margin < 0, c.Bound != nil && c.Bound.Margin < 0, c.Law != nil && c.Law.Margin < 0:
+		return errors.New("its margin is negative")
+	case c.Value != nil && c.Value.Want == 0 && c.Value.Margin == 0:
+		return errors.New("a value of 0 needs a margin")
+	case c.Value != nil && c.Value.Limit && c.Value.N != 0:
+		return errors.New("a limit cannot be at one size")
+	case c.Law != nil && !slices.Contains(laws, c.Law.Limit):
+		return fmt.Errorf("its limit must be one of %v", laws)
+	case c.Law != nil && c.Law.Scale == 0 && c.Law.Limit != sim.NormalLaw:
+		return fmt.Errorf("the %s law needs a scale", c.Law.Limit)
+	}
+	return nil
+}
+
+// checkStatistic checks that the claim can be made of the named metric.
+func checkStatistic(c store.Claim, s store.Scenario, metric string) error {
+	subject, _ := c.Subject()
+	paired := *subject.OtherEstimator != ""
+	known := []sim.Statistic{sim.SquaredBias, sim.Variance, sim.Bias, sim.SD}
+	switch i := slices.IndexFunc(s.Metrics, func(m store.Metric) bool { return m.Name == metric }); {
+	case i < 0 && (paired || c.Law != nil || c.Order != nil || *subject.Truth == sim.Worst):
+		return fmt.Errorf("%s has only integrals, so it takes a plain rate, value or bound on one truth", metric)
+	case i < 0:
+	case s.Metrics[i].Signed && paired && c.Order == nil:
+		if subject.Statistic != sim.MSE {
+			return fmt.Errorf("a ratio of the signed error %s needs the statistic %s", metric, sim.MSE)
+		}
+		return nil
+	case s.Metrics[i].Signed:
+		known = []sim.Statistic{sim.RMS, sim.MSE, sim.Bias, sim.Variance}
+	case paired:
+		known = []sim.Statistic{sim.Mean}
+	default:
+		known = []sim.Statistic{sim.Mean, sim.Median, sim.Variance}
+	}
+	if subject.Statistic != "" && !slices.Contains(known, subject.Statistic) {
+		return fmt.Errorf("%s has no statistic %q for this claim, only %v", metric, subject.Statistic, known)
+	}
+	return nil
+}
+
+// pickOne returns the canonical name of the entry that name refers to, or "" if
+// it is empty.
+func pickOne(kind, name string, list []store.Named) (string, error) {
+	found, err := pick(kind, name, list)
+	if err != nil || name == "" {
+		return "", err
+	}
+	return found[0].Name, nil
 }
 
 // pick returns the entry that name refers to, or all of them if it is empty.

@@ -59,6 +59,9 @@ func (st *study) add(s sim.Scenario) (d store.Scenario, err error) {
 	if d.Truths, err = st.truths.add("truth", s.Truths, unlabelTruth); err != nil {
 		return d, err
 	}
+	if slices.ContainsFunc(d.Truths, func(t store.Named) bool { return t.Name == sim.Worst || t.Label == sim.Worst }) {
+		return d, fmt.Errorf("no truth may be called %q, which claims use for the worst of them", sim.Worst)
+	}
 	if d.Estimators, err = st.estimators.add("estimator", s.Estimators, unlabelEstimator); err != nil {
 		return d, err
 	}
@@ -69,11 +72,7 @@ func (st *study) add(s sim.Scenario) (d store.Scenario, err error) {
 	if err != nil {
 		return d, err
 	}
-	for i, m := range s.Metrics {
-		squarer, canSquare := m.(sim.Squarer)
-		signer, canSign := m.(sim.Signer)
-		d.Metrics = append(d.Metrics, store.Metric{Name: named[i].Name, Squared: canSquare && squarer.Squared(), Signed: canSign && signer.Signed()})
-	}
+	st.describeMetrics(&d, s.Metrics)
 	for i, c := range s.Claims {
 		claims, err := expand(c, d, named)
 		if err != nil {
@@ -82,6 +81,32 @@ func (st *study) add(s sim.Scenario) (d store.Scenario, err error) {
 		d.Claims = append(d.Claims, claims...)
 	}
 	return d, nil
+}
+
+// describeMetrics lists the metrics to store. A profile stands for its points.
+func (st *study) describeMetrics(d *store.Scenario, list []sim.Metric) {
+	var profiles []metrics.Profile
+	for _, m := range list {
+		if profile, ok := m.(metrics.Profile); ok {
+			profiles = append(profiles, profile)
+			continue
+		}
+		squarer, canSquare := m.(sim.Squarer)
+		signer, canSign := m.(sim.Signer)
+		d.Metrics = append(d.Metrics, store.Metric{Name: m.Name(), Squared: canSquare && squarer.Squared(), Signed: canSign && signer.Signed()})
+	}
+	for _, profile := range profiles {
+		stored := store.Profile{Name: profile.Name()}
+		for _, point := range profile.Parts() {
+			name := point.Name()
+			stored.X, stored.Points = append(stored.X, point.X), append(stored.Points, name)
+			if !slices.ContainsFunc(d.Metrics, func(m store.Metric) bool { return m.Name == name }) {
+				st.metrics.byName[name] = point
+				d.Metrics = append(d.Metrics, store.Metric{Name: name, Signed: true, InProfile: true})
+			}
+		}
+		d.Profiles = append(d.Profiles, stored)
+	}
 }
 
 func checkCounts(s sim.Scenario) error {

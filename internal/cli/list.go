@@ -87,11 +87,12 @@ func (a *app) listScenarios(b *bytes.Buffer) error {
 			line("    truths × estimators × metrics: %d × %d × %d; n = %d..%d; %d replicates",
 				len(s.Truths), len(s.Estimators), len(s.Metrics), s.Sizes[0], slices.Max(s.Sizes), s.Replicates)
 			for _, c := range s.Claims {
-				text := reports.Describe(*c.Rate, s)
-				if c.Rate.ExpectFalse {
+				subject, _ := c.Subject()
+				text := reports.Describe(c, s)
+				if subject.ExpectFalse {
 					text += ", expected to be false"
 				}
-				line("    - %s [%s]", text, cmp.Or(c.Rate.Source, "no source given"))
+				line("    - %s [%s]", text, cmp.Or(subject.Source, "no source given"))
 			}
 		}
 	}

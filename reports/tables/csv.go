@@ -14,10 +14,11 @@ import (
 )
 
 // CSVNames lists the files that CSV returns.
-var CSVNames = []string{"summary.csv", "rates.csv", "local_slopes.csv", "claims.csv", "timing.csv"}
+var CSVNames = []string{"summary.csv", "rates.csv", "local_slopes.csv", "claims.csv", "timing.csv", "profiles.csv"}
 
-// CSV returns the report as the files of CSVNames. Numbers keep every bit, and
-// only timing.csv differs between two runs of one request.
+// CSV returns the report as the files of CSVNames, the last only if it has a
+// profile. Numbers keep every bit, and only timing.csv differs between two runs
+// of one request.
 func CSV(r *reports.Report) []store.File {
 	header := func(names string) [][]string { return [][]string{strings.Split(names, ",")} }
 	const curve = "scenario,truth,estimator,metric,"
@@ -26,6 +27,7 @@ func CSV(r *reports.Report) []store.File {
 	local := header(curve + "statistic,from_n,to_n,slope,low,high")
 	claims := header("scenario,claim,verdict,expected,reason,truth,estimator,metric,source")
 	timing := header(curve + "n,replicates,fit_seconds,metric_seconds")
+	profiles := header(curve + "n,replicates,statistic,integral,se")
 	for _, p := range r.Panels {
 		// By label, so that the order of the estimators changes no byte.
 		for _, c := range slices.SortedFunc(slices.Values(p.Curves), func(a, b *reports.Curve) int {
@@ -33,6 +35,12 @@ func CSV(r *reports.Report) []store.File {
 		}) {
 			key := texts(p.Scenario, p.Truth.Label, c.Estimator.Label, p.Metric.Name)
 			for _, x := range c.Cells {
+				if p.Profile != nil {
+					for _, s := range p.Statistics() {
+						profiles = append(profiles, slices.Concat(key, counts(x.N, x.Count), texts(string(s)), numbers(x.Of(s).Value, x.Of(s).SE)))
+					}
+					continue
+				}
 				summary = append(summary, slices.Concat(key, counts(x.N, x.Replicates, x.Failures),
 					numbers(x.Mean.Value, x.Mean.SE, x.Median.Value, x.Median.SE, x.Variance.Value, x.Variance.SE, x.RMS.Value, x.RMS.SE),
 					counts(x.Infinite, x.Missing), texts(flagCounts(x.Flags))))
@@ -48,10 +56,13 @@ func CSV(r *reports.Report) []store.File {
 	}
 	for _, f := range r.Findings {
 		c := f.Curve
-		claims = append(claims, texts(c.Scenario, f.Claim, string(f.Verdict), string(f.Expected), f.Reason, c.Truth.Label, c.Estimator.Label, c.Metric.Name, f.Rate.Source))
+		claims = append(claims, texts(c.Scenario, f.Words, string(f.Verdict), string(f.Expected), f.Reason, c.Truth.Label, c.Estimator.Label, c.Metric.Name, f.Source))
 	}
 	var files []store.File
-	for i, records := range [][][]string{summary, rates, local, claims, timing} {
+	for i, records := range [][][]string{summary, rates, local, claims, timing, profiles} {
+		if len(records) == 1 && CSVNames[i] == "profiles.csv" {
+			break
+		}
 		var b bytes.Buffer
 		_ = csv.NewWriter(&b).WriteAll(records) // a bytes.Buffer cannot fail
 		files = append(files, store.File{Name: CSVNames[i], Data: b.Bytes()})

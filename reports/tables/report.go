@@ -19,7 +19,7 @@ import (
 // that failed or were flagged, and the verdicts. Empty tables are left out.
 func Of(r *reports.Report) []Table {
 	var tables []Table
-	for _, p := range r.Panels {
+	for _, p := range r.Shown() {
 		tables = append(tables, errorTable(p))
 	}
 	tables = append(tables, rateTable(r), troubleTable(r), claimTable(r))
@@ -43,16 +43,14 @@ func errorTable(p *reports.Panel) Table {
 		Title:   fmt.Sprintf("%s: %s on %s", p.Scenario, p.Metric.Name, p.Truth.Label),
 		Columns: []Column{{Name: "estimator"}, {Name: "n", Right: true}, {Name: "fits", Right: true}},
 	}
-	statistics := []sim.Statistic{sim.Mean}
-	if p.Metric.Signed {
-		statistics = []sim.Statistic{sim.Bias, sim.Variance, sim.RMS}
-	} else if slices.ContainsFunc(p.Curves, func(c *reports.Curve) bool { return c.Trends[0].Statistic == sim.Median }) {
+	statistics := p.Statistics()
+	if slices.ContainsFunc(p.Curves, func(c *reports.Curve) bool { return c.Trends[0].Statistic == sim.Median }) {
 		statistics = append(statistics, sim.Median)
 	}
 	for _, s := range statistics {
-		t.Columns = append(t.Columns, Column{Name: string(s) + " ± se", Right: true})
+		t.Columns = append(t.Columns, Column{Name: statisticName(p, s) + " ± se", Right: true})
 	}
-	t.Columns = append(t.Columns, Column{Name: "local slope (95%)", Right: true, Optional: true})
+	t.Columns = append(t.Columns, Column{Name: "local slope (95%)", Right: true, Optional: true}, Column{Name: "worst truth", Optional: true})
 	for _, c := range p.Curves {
 		for i, cell := range c.Cells {
 			row := []string{"", strconv.Itoa(cell.N), strconv.Itoa(cell.Count)}
@@ -67,17 +65,24 @@ func errorTable(p *reports.Panel) Table {
 			} else {
 				row = append(row, withReach(c.Trends[0].Local[i-1]))
 			}
-			t.Rows = append(t.Rows, row)
+			t.Rows = append(t.Rows, append(row, cell.Worst))
 		}
 	}
 	return t
+}
+
+func statisticName(p *reports.Panel, s sim.Statistic) string {
+	if p.Profile == nil {
+		return string(s)
+	}
+	return map[sim.Statistic]string{sim.SquaredBias: "∫bias²", sim.Variance: "∫variance", sim.Bias: "∫|bias|", sim.SD: "∫sd"}[s]
 }
 
 func rateTable(r *reports.Report) Table {
 	t := Table{Title: "Rates: slopes of log error on log n, with 95% intervals", Columns: append(curveColumns(),
 		Column{Name: "all sizes", Right: true}, Column{Name: "upper half", Right: true},
 		Column{Name: "nearest"}, Column{Name: "note", Wrap: 32, Optional: true})}
-	for _, p := range r.Panels {
+	for _, p := range r.Shown() {
 		for _, c := range p.Curves {
 			for _, trend := range c.Trends {
 				if len(c.Cells) < 2 {
@@ -85,7 +90,7 @@ func rateTable(r *reports.Report) Table {
 				}
 				row, nearest := curveCells(r, c), ""
 				if trend.Statistic != sim.Mean {
-					row[3] += ", " + string(trend.Statistic)
+					row[3] += ", " + statisticName(p, trend.Statistic)
 				}
 				if !math.IsNaN(trend.Nearest) {
 					nearest = "n^" + reports.Fraction(trend.Nearest)
@@ -100,8 +105,11 @@ func rateTable(r *reports.Report) Table {
 func troubleTable(r *reports.Report) Table {
 	t := Table{Title: "Failed and flagged fits", Columns: append(curveColumns(), Column{Name: "fits", Right: true}, Column{Name: "what", Wrap: 60})}
 	seen := map[[5]string]int{}
-	for _, p := range r.Panels {
+	for _, p := range r.Shown() {
 		for _, c := range p.Curves {
+			if p.Truth.Name == sim.Worst {
+				break
+			}
 			var stored, failures int
 			var first string
 			flags := map[string]int{}
@@ -136,7 +144,7 @@ func troubleTable(r *reports.Report) Table {
 }
 
 func claimTable(r *reports.Report) Table {
-	t := Table{Title: "Claims", Columns: []Column{{Name: "scenario", Optional: true}, {Name: "claim"}, {Name: "verdict"}, {Name: "reason", Wrap: 60}}}
+	t := Table{Title: "Claims", Columns: []Column{{Name: "scenario", Optional: true}, {Name: "claim", Wrap: 70}, {Name: "verdict"}, {Name: "reason", Wrap: 60}}}
 	for _, f := range r.Findings {
 		verdict := string(f.Verdict)
 		if f.Surprising() {
@@ -144,7 +152,7 @@ func claimTable(r *reports.Report) Table {
 		} else if f.Verdict == reports.Contradicted {
 			verdict += ", as expected"
 		}
-		t.Rows = append(t.Rows, []string{curveCells(r, f.Curve)[0], f.Claim, verdict, f.Reason})
+		t.Rows = append(t.Rows, []string{curveCells(r, f.Curve)[0], f.Words, verdict, f.Reason})
 	}
 	return t
 }
@@ -203,7 +211,7 @@ func withReach(s reports.Slope) string {
 // which shows the PNG files among plots.
 func Document(r *reports.Report, all []Table, plots []store.File) []byte {
 	page := []byte("# ratebench report\n\n" + EscapeMarkdown(Provenance(r)) + "\n")
-	errors, rest := all[:len(r.Panels)], slices.Clone(all[len(r.Panels):])
+	errors, rest := all[:len(r.Shown())], slices.Clone(all[len(r.Shown()):])
 	slices.Reverse(rest)
 	page = append(page, Markdown(rest...)...)
 	for _, f := range plots {

@@ -36,6 +36,7 @@ func Entries() []spec.Entry[sim.Metric] {
 		divergence(Pearson, "Pearson's divergence, ∫(p-q)²/q"),
 		distance(KS, "Kolmogorov-Smirnov distance, sup |G-F|"),
 		spec.Define("point", "signed error g(x) - f(x)", func(p Point) sim.Metric { return p }),
+		spec.Define("profile", "bias and variance along x, and their integrals", func(p Profile) sim.Metric { return p }),
 		spec.Define("param", "signed error in a fitted parameter", func(p Param) sim.Metric { return p }),
 	}
 }

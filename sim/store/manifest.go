@@ -12,8 +12,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-
-	"github.com/ratebench/ratebench/sim"
+	"slices"
 )
 
 // Format is the version of the stored format that this package writes.
@@ -34,14 +33,15 @@ type Manifest struct {
 
 // A Scenario is a sim.Scenario by name only.
 type Scenario struct {
-	Name          string   `json:"name"`
-	Truths        []Named  `json:"truths"`
-	Estimators    []Named  `json:"estimators"`
-	Metrics       []Metric `json:"metrics"`
-	Sizes         []int    `json:"sizes"`
-	Replicates    int      `json:"replicates"`
-	AllowFailures float64  `json:"allow_failures,omitempty"`
-	Claims        []Claim  `json:"claims,omitempty"`
+	Name          string    `json:"name"`
+	Truths        []Named   `json:"truths"`
+	Estimators    []Named   `json:"estimators"`
+	Metrics       []Metric  `json:"metrics"`
+	Profiles      []Profile `json:"profiles,omitempty"`
+	Sizes         []int     `json:"sizes"`
+	Replicates    int       `json:"replicates"`
+	AllowFailures float64   `json:"allow_failures,omitempty"`
+	Claims        []Claim   `json:"claims,omitempty"`
 }
 
 // Named is a truth or an estimator: its canonical name, and what to call it.
@@ -55,12 +55,16 @@ type Metric struct {
 	Name    string `json:"name"`
 	Squared bool   `json:"squared,omitempty"`
 	Signed  bool   `json:"signed,omitempty"`
+
+	// InProfile says that it is measured only as a point of a profile.
+	InProfile bool `json:"in_profile,omitempty"`
 }
 
-// A Claim has one field set, that of its kind. It refers to one curve, by
-// canonical names.
-type Claim struct {
-	Rate *sim.Rate `json:"rate,omitempty"`
+// A Profile is a row of signed errors at equally spaced points.
+type Profile struct {
+	Name   string    `json:"name"`
+	X      []float64 `json:"x"`
+	Points []string  `json:"points"` // the metric at each X
 }
 
 // ErrNoRun means that a directory holds no manifest.
@@ -97,6 +101,13 @@ func (m *Manifest) check() error {
 	for _, s := range m.Request {
 		if s.Replicates < 1 || len(s.Sizes) == 0 {
 			return fmt.Errorf("scenario %q has no replicates or no sizes", s.Name)
+		}
+		for _, p := range s.Profiles {
+			if len(p.X) < 2 || len(p.X) != len(p.Points) || slices.ContainsFunc(p.Points, func(name string) bool {
+				return !slices.ContainsFunc(s.Metrics, func(m Metric) bool { return m.Name == name })
+			}) {
+				return fmt.Errorf("scenario %q lacks the points of %s", s.Name, p.Name)
+			}
 		}
 	}
 	return CheckSize(m.Request)
