@@ -84,9 +84,10 @@ func judgeValue(claim sim.Value, c, other *Curve) (Verdict, string) {
 	// error is heading.
 	last, middle := all[len(all)-1], all[(len(all)-1)/2]
 	gap, drift, driftReach := last.value-claim.Want, last.value-middle.value, math.Hypot(last.reach, middle.reach)
+	settled := math.Abs(all[len(all)-2].value-claim.Want) <= margin
 	verdict := func(shrink float64) Verdict {
 		switch {
-		case math.Abs(gap)+last.reach*shrink <= margin && math.Abs(gap+drift/2)-driftReach*shrink/2 <= margin:
+		case math.Abs(gap)+last.reach*shrink <= margin && (settled || math.Abs(gap+drift/2)-driftReach*shrink/2 <= margin):
 			return Supported
 		case math.IsInf(gap, 0), math.Abs(gap)-last.reach*shrink-2*towards(gap, drift, driftReach*shrink) > margin:
 			return Contradicted
