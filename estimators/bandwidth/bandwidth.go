@@ -82,11 +82,11 @@ func Select(r Rule, s *sim.Sample) (float64, error) {
 
 func init() { spec.Register(parse) }
 
-var power = regexp.MustCompile(`^(?:(.+)\*)?n\^\(?([^()]+)\)?$`)
+var powerOfN = regexp.MustCompile(`^(?:(.+)\*)?n\^\(?([^()]+)\)?$`)
 
 // parse reads a number, a power such as 0.8*n^-0.2, or one of the named choices.
 func parse(text string, choices []string) (Rule, error) {
-	if m := power.FindStringSubmatch(strings.ReplaceAll(text, " ", "")); m != nil {
+	if m := powerOfN.FindStringSubmatch(strings.ReplaceAll(text, " ", "")); m != nil {
 		if m[1] == "" {
 			m[1] = "1"
 		}
@@ -102,7 +102,10 @@ func parse(text string, choices []string) (Rule, error) {
 			if _, ok := kernelRules[KernelRule(text)]; ok {
 				return KernelRule(text), nil
 			}
-			return BinRule(text), nil
+			if _, ok := binRules[BinRule(text)]; ok {
+				return BinRule(text), nil
+			}
+			return TunedRule(text), nil
 		}
 	}
 	if unicode.IsLetter(rune(text[0])) && !strings.Contains(text, "^") {

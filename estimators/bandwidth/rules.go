@@ -17,6 +17,9 @@ const (
 	Normal    KernelRule = "normal"    // (4/3n)^(1/5) sd, best for normal data
 	Silverman KernelRule = "silverman" // 0.9 min(sd, IQR/1.34) n^-1/5, R's bw.nrd0
 	SJ        KernelRule = "sj"        // Sheather and Jones (1991), R's bw.SJ
+	LSCV      KernelRule = "lscv"      // leave-one-out least-squares cross-validation
+	ISJ       KernelRule = "isj"       // the improved Sheather-Jones rule of Botev, Grotowski and Kroese (2010)
+	Double    KernelRule = "double"    // Devroye's (1989) double kernel, which aims at the L1 error
 )
 
 // A BinRule is a data-driven bin width for a histogram.
@@ -26,19 +29,46 @@ const (
 	Scott BinRule = "scott" // (24√π/n)^(1/3) sd, about 3.49 sd n^-1/3
 	FD    BinRule = "fd"    // Freedman and Diaconis, 2 IQR n^-1/3
 	Wand  BinRule = "wand"  // Wand's (1997) two-stage plug-in, KernSmooth's dpih
+	CV    BinRule = "cv"    // leave-one-out least squares; Select puts an edge at 0, a histogram at its origin
 )
+
+// A TunedRule needs the estimator or the truth as well as the sample. Package
+// tuning applies it.
+type TunedRule string
+
+const (
+	AMISE   TunedRule = "amise"   // minimises the truth's asymptotic mean integrated squared error
+	Oracle  TunedRule = "oracle"  // minimises the true error of this sample's estimate
+	HeldOut TunedRule = "heldout" // five-fold least-squares cross-validation
+)
+
+func (r TunedRule) String() string { return string(r) }
+
+// Select fails with errors.ErrUnsupported, for the sample is not enough.
+func (r TunedRule) Select(*sim.Sample) (float64, error) {
+	switch r {
+	case AMISE, Oracle:
+		return 0, sim.Unsupported("h=%s needs to be given the truth", r)
+	case HeldOut:
+		return 0, sim.Unsupported("h=%s needs an estimator that uses package tuning", r)
+	}
+	return formula(nil).apply(string(r), nil)
+}
 
 // A formula gives h for a sample of n values, whose standard deviation sd is positive.
 type formula func(s *sim.Sample, n, sd float64) (float64, error)
 
 var kernelRules = map[KernelRule]formula{
 	Normal: func(_ *sim.Sample, n, sd float64) (float64, error) {
-		return math.Pow(4/(3*n), 0.2) * sd, nil
+		return power(4/(3*n), 0.2) * sd, nil
 	},
 	Silverman: func(s *sim.Sample, n, sd float64) (float64, error) {
-		return 0.9 * min(sd, robustScale(s, sd, 1.34)) * math.Pow(n, -0.2), nil
+		return 0.9 * min(sd, robustScale(s, sd, 1.34)) * power(n, -0.2), nil
 	},
-	SJ: sheatherJones,
+	SJ:     sheatherJones,
+	LSCV:   leastSquares,
+	ISJ:    improvedSheatherJones,
+	Double: doubleKernel,
 }
 
 var binRules = map[BinRule]formula{
@@ -49,25 +79,26 @@ var binRules = map[BinRule]formula{
 		return 2 * normalIQR * robustScale(s, sd, normalIQR) / math.Cbrt(n), nil
 	},
 	Wand: wand,
+	CV:   func(s *sim.Sample, _, _ float64) (float64, error) { return CrossValidate(s, BinsFrom(s, 0)) },
 }
 
 func (r KernelRule) String() string { return string(r) }
 
 // Select applies the rule. It fails if the sample has no spread.
-func (r KernelRule) Select(s *sim.Sample) (float64, error) { return kernelRules[r].apply(r, s) }
+func (r KernelRule) Select(s *sim.Sample) (float64, error) { return kernelRules[r].apply(string(r), s) }
 
 func (r BinRule) String() string { return string(r) }
 
 // Select applies the rule. It fails if the sample has no spread.
-func (r BinRule) Select(s *sim.Sample) (float64, error) { return binRules[r].apply(r, s) }
+func (r BinRule) Select(s *sim.Sample) (float64, error) { return binRules[r].apply(string(r), s) }
 
-func (f formula) apply(r Rule, s *sim.Sample) (float64, error) {
+func (f formula) apply(name string, s *sim.Sample) (float64, error) {
 	if f == nil {
-		return 0, sim.Unsupported("there is no rule h=%s", r)
+		return 0, sim.Unsupported("there is no rule h=%s", name)
 	}
 	_, sd := s.Moments()
 	if sd == 0 {
-		return 0, fmt.Errorf("h=%s needs at least two different values", r)
+		return 0, fmt.Errorf("h=%s needs at least two different values", name)
 	}
 	return f(s, float64(s.Len()), sd)
 }
@@ -86,13 +117,19 @@ func robustScale(s *sim.Sample, sd, divisor float64) float64 {
 	return sd
 }
 
+// scale is the unit of the rules that an outlier must not mislead.
+func scale(s *sim.Sample, sd float64) float64 { return min(sd, robustScale(s, sd, normalIQR)) }
+
+// power is math.Pow for a positive x, at a third of the cost.
+func power(x, y float64) float64 { return math.Exp(y * math.Log(x)) }
+
 // sheatherJones solves the equation of Sheather and Jones. Of several roots it
 // takes the first that it meets, going down from the oversmoothed bandwidth.
 func sheatherJones(s *sim.Sample, n, sd float64) (float64, error) {
-	r := newRoughness(s, min(sd, robustScale(s, sd, normalIQR)))
+	r := newRoughness(s, scale(s, sd), fewPilots)
 	pairs := n / (n - 1)
-	ratio := r.of(2, 1.24*math.Pow(n, -1.0/7)) / r.of(3, 1.23*math.Pow(n, -1.0/9))
-	pilot := 1.357 * math.Pow(ratio, 1.0/7)
+	ratio := r.of(2, 1.24*power(n, -1.0/7)) / r.of(3, 1.23*power(n, -1.0/9))
+	pilot := 1.357 * power(ratio, 1.0/7)
 	// excess is log h minus the log of the equation's right side.
 	excess := func(logH float64) float64 {
 		return logH + math.Log(2*math.SqrtPi*n*pairs*r.of(2, pilot*math.Exp(logH*5/7)))/5
@@ -107,16 +144,49 @@ func sheatherJones(s *sim.Sample, n, sd float64) (float64, error) {
 		b := a - fa - math.Copysign(0.2, fa)
 		fb := excess(b)
 		if fa*fb <= 0 {
-			return r.unit * math.Exp(numeric.Root(excess, a, b, fa, fb, 1e-9)), r.err
+			return r.lattices.Unit * math.Exp(numeric.Root(excess, a, b, fa, fb, 1e-9)), r.err
 		}
 		a, fa = b, fb
 	}
 	return 0, errors.New("h=sj found no root of its equation")
 }
 
+// FlagNoRoot marks a fit for which ISJ had no solution.
+const FlagNoRoot = "isj has no root, sj used"
+
+// improvedSheatherJones takes the first root at which h overtakes the plug-in
+// bandwidth that six stages derive from it, from 0.04 to 4 times scale·n^-1/5.
+func improvedSheatherJones(s *sim.Sample, n, sd float64) (float64, error) {
+	r := newRoughness(s, scale(s, sd), manyPilots)
+	r.lattices.Ahead = 0 // the scan starts at its finest lattice
+	excess := func(logH float64) float64 {
+		q := r.of(7, math.Sqrt2*math.Exp(logH))
+		for k := 6; k >= 2; k-- {
+			c := 2 * (1 + math.Ldexp(1/math.Sqrt2, -k)) * signedHermite[k][0] / (3 * sqrt2Pi)
+			q = r.of(k, math.Sqrt2*power(c/(n*q), 1/float64(3+2*k)))
+		}
+		return logH + math.Log(2*math.SqrtPi*n*q)/5
+	}
+	a, last := math.Log(0.04)-math.Log(n)/5, math.Log(4)-math.Log(n)/5
+	for fa := excess(a); a < last && r.err == nil; {
+		// The plug-in bandwidth grows with h, so no root lies below it.
+		b := min(a+max(-fa, 0)+0.1, last)
+		fb := excess(b)
+		if fa < 0 && fb >= 0 {
+			return r.lattices.Unit * math.Exp(numeric.Root(excess, a, b, fa, fb, 1e-9)), r.err
+		}
+		a, fa = b, fb
+	}
+	if r.err != nil {
+		return 0, r.err
+	}
+	s.Flag(FlagNoRoot)
+	return sheatherJones(s, n, sd)
+}
+
 func wand(s *sim.Sample, n, sd float64) (float64, error) {
-	r := newRoughness(s, min(sd, robustScale(s, sd, normalIQR)))
-	curvature := r.of(2, math.Sqrt2*math.Pow(2/(5*n), 1.0/7))
-	slope := r.of(1, math.Pow(math.Sqrt(2/math.Pi)/(curvature*n), 0.2))
-	return r.unit * math.Cbrt(6/(slope*n)), r.err
+	r := newRoughness(s, scale(s, sd), fewPilots)
+	curvature := r.of(2, math.Sqrt2*power(2/(5*n), 1.0/7))
+	slope := r.of(1, power(math.Sqrt(2/math.Pi)/(curvature*n), 0.2))
+	return r.lattices.Unit * math.Cbrt(6/(slope*n)), r.err
 }

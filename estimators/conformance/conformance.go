@@ -20,6 +20,11 @@ type Claims struct {
 	Scale  bool // scaling the data about zero scales the estimate
 	Signed bool // the estimate may be negative
 
+	// Mass, if positive, says that the estimate's mass is not exactly 1, and by
+	// how much it may differ on ordinary samples. On awkward ones it need only
+	// be finite.
+	Mass float64
+
 	// Truth draws the test samples. The default is a gamma law, whose values
 	// are positive.
 	Truth sim.Truth
@@ -35,12 +40,17 @@ type Claims struct {
 // mass 1, give the same bits when repeated and when run concurrently, and be
 // equivariant where claimed. On awkward ones (one value, two, ties, a far
 // outlier) it may instead fail with an error, but it may not panic.
+//
+// A sim.Oracle is given the truth before each fit, moved as the data are.
 func Check(e sim.Estimator, claims Claims) error {
 	if claims.Truth == nil {
 		claims.Truth = truths.Gamma(3, 1)
 	}
 	if claims.Tolerance == 0 {
 		claims.Tolerance = 1e-3
+	}
+	if labeled, ok := e.(sim.LabeledEstimator); ok {
+		e = labeled.Estimator
 	}
 	c := checker{e, claims}
 	var errs []error
@@ -54,6 +64,9 @@ func Check(e sim.Estimator, claims Claims) error {
 		x = make([]float64, n)
 		claims.Truth.Draw(x, sim.NewStream(sim.Key{Truth: claims.Truth.Name(), N: n}))
 		note(fmt.Sprintf("n = %d", n), c.ordinary(x))
+	}
+	if c.Mass > 0 {
+		c.Mass = math.MaxFloat64
 	}
 	tied := slices.Repeat(x[:1], 6)
 	for _, awkward := range []struct {
@@ -112,11 +125,9 @@ func (c checker) ordinary(x []float64) error {
 }
 
 func (c checker) equivariant(x, want []float64, shift, scale float64) error {
-	moved := make([]float64, len(x))
-	for i, v := range x {
-		moved[i] = v*scale + shift
-	}
-	got, err := c.values(moved, func(e sim.Estimate, _ *sim.Sample) error {
+	truth := moved{c.Truth, shift, scale}
+	c.Truth = truth
+	got, err := c.values(truth.forward(x), func(e sim.Estimate, _ *sim.Sample) error {
 		if s, ok := e.(sim.Shaper); ok && s.Shape().Kind == sim.Atoms {
 			scale = 1 // masses do not scale
 		}
@@ -140,7 +151,7 @@ func (c checker) equivariant(x, want []float64, shift, scale float64) error {
 func (c checker) sound(x []float64) ([]float64, error) {
 	values, err := c.values(x, func(e sim.Estimate, s *sim.Sample) error {
 		mass, err := metrics.Mass(e, s, c.Truth)
-		if err == nil && !(math.Abs(mass-1) <= c.Tolerance) {
+		if err == nil && !(math.Abs(mass-1) <= max(c.Mass, c.Tolerance)) {
 			return fmt.Errorf("the mass is %.6g, not 1", mass)
 		}
 		return err
@@ -165,7 +176,13 @@ func (c checker) values(x []float64, inspect func(sim.Estimate, *sim.Sample) err
 	if err != nil {
 		return nil, err
 	}
-	e, err := c.estimator.Fit(s)
+	estimator := c.estimator
+	if oracle, ok := estimator.(sim.Oracle); ok {
+		if estimator, err = oracle.Given(c.Truth); err != nil {
+			return nil, failure{err}
+		}
+	}
+	e, err := estimator.Fit(s)
 	if err != nil {
 		return nil, failure{err}
 	}

@@ -7,6 +7,7 @@ import (
 	"math"
 
 	"github.com/ratebench/ratebench/estimators/bandwidth"
+	"github.com/ratebench/ratebench/estimators/tuning"
 	"github.com/ratebench/ratebench/internal/piecewise"
 	"github.com/ratebench/ratebench/sim"
 	"github.com/ratebench/ratebench/sim/spec"
@@ -16,8 +17,9 @@ import (
 // The zero value has Wand's bin width and an edge at 0. The estimate's
 // parameter is h.
 type Histogram struct {
-	H      bandwidth.Rule `key:"h" default:"wand" choices:"scott|fd|wand" help:"bin width: a number, a power such as 3.49*n^-1/3, or a rule"`
+	H      bandwidth.Rule `key:"h" default:"wand" choices:"scott|fd|wand|cv|heldout|amise|oracle" help:"bin width: a number, a power such as 3.49*n^-1/3, or a rule"`
 	Origin Origin         `key:"origin" default:"0" help:"a bin edge, or range for ceil(range/h) equal bins from minimum to maximum"`
+	Metric tuning.Metric  `key:"metric" default:"l1" help:"the error that h=oracle minimises"`
 }
 
 // An Origin places the bins.
@@ -51,13 +53,28 @@ func (h Histogram) Name() string { return spec.Name("histogram", h) }
 
 // Validate checks the options.
 func (h Histogram) Validate() error {
-	if _, ok := h.H.(bandwidth.KernelRule); ok {
-		return fmt.Errorf("h=%s is a rule for kernels", h.H)
-	}
 	if math.IsNaN(h.Origin.At) || math.IsInf(h.Origin.At, 0) {
 		return fmt.Errorf("origin must be finite, not %g", h.Origin.At)
 	}
-	return bandwidth.Validate(h.H)
+	return h.Choice().Validate()
+}
+
+// Choice describes h to the bandwidth rules.
+func (h Histogram) Choice() tuning.Choice { return tuning.Choice{H: h.H, Metric: h.Metric, Bins: true} }
+
+// Range returns the bin widths at which a search starts.
+func (h Histogram) Range(s *sim.Sample) (lo, hi float64, err error) { return h.Choice().Range(s) }
+
+// With returns h with this bin width.
+func (h Histogram) With(width float64) sim.Estimator {
+	h.H, h.Metric = bandwidth.Fixed(width), ""
+	return h
+}
+
+// Given returns h for samples from t, which h=amise and h=oracle must know.
+func (h Histogram) Given(t sim.Truth) (_ sim.Estimator, err error) {
+	h.H, err = tuning.Given(h, t)
+	return h, err
 }
 
 // Fit stores only the occupied bins, so an outlier costs no memory.
@@ -65,38 +82,69 @@ func (h Histogram) Fit(s *sim.Sample) (sim.Estimate, error) {
 	if err := h.Validate(); err != nil {
 		return nil, err
 	}
-	if h.H == nil {
-		h.H = bandwidth.Wand
-	}
-	width, err := bandwidth.Select(h.H, s)
+	width, err := h.width(s)
 	if err != nil {
 		return nil, err
+	}
+	bins, err := h.Origin.bins(s, width)
+	if err != nil {
+		return nil, err
+	}
+	return h.Origin.estimate(s, bins), nil
+}
+
+func (h Histogram) width(s *sim.Sample) (float64, error) {
+	if h.H == bandwidth.CV {
+		return bandwidth.CrossValidate(s, h.Origin.near(s))
+	}
+	return tuning.Select(h, s)
+}
+
+// Sweep returns fits that share one counting of s, unless the origin is Range.
+func (h Histogram) Sweep(s *sim.Sample) tuning.Trial {
+	near := h.Origin.near(s)
+	return func(width float64) (sim.Estimate, float64, error) {
+		bins, err := near(width)
+		if err != nil {
+			return nil, width, err
+		}
+		return h.Origin.estimate(s, bins), bins.Step, nil
+	}
+}
+
+// near returns a function that is like bins, but may round the width for speed.
+func (o Origin) near(s *sim.Sample) func(width float64) (sim.Binned, error) {
+	if o.Range {
+		return func(width float64) (sim.Binned, error) { return o.bins(s, width) }
+	}
+	return bandwidth.BinsFrom(s, o.At)
+}
+
+// bins counts s. The result's Step is the true width.
+func (o Origin) bins(s *sim.Sample, width float64) (sim.Binned, error) {
+	if !o.Range {
+		return s.Bins(o.At, width)
 	}
 	lo, hi := s.Range()
-	origin := h.Origin.At
-	if h.Origin.Range {
-		if lo == hi {
-			return nil, errors.New("origin=range needs at least two different values")
-		}
-		origin, width = lo, (hi-lo)/max(math.Ceil((hi-lo-sim.EdgeFuzz(hi, lo))/width), 1)
+	if lo == hi {
+		return sim.Binned{}, errors.New("origin=range needs at least two different values")
 	}
-	bins, err := s.Bins(origin, width)
-	if err != nil {
-		return nil, err
-	}
-	if h.Origin.Range {
-		closeLeft(&bins)
-	}
+	bins, err := s.Bins(lo, (hi-lo)/max(math.Ceil((hi-lo-sim.EdgeFuzz(hi, lo))/width), 1))
+	closeLeft(&bins)
+	return bins, err
+}
+
+func (o Origin) estimate(s *sim.Sample, bins sim.Binned) estimate {
 	edge := func(k int) float64 {
-		if k == 0 && h.Origin.Range {
-			return math.Nextafter(lo, math.Inf(-1))
+		if k == 0 && o.Range {
+			return math.Nextafter(bins.Origin, math.Inf(-1))
 		}
-		return bins.Node(k) + sim.EdgeFuzz(bins.Node(k), origin)
+		return bins.Node(k) + sim.EdgeFuzz(bins.Node(k), bins.Origin)
 	}
-	n := float64(s.Len())
+	n, width := float64(s.Len()), bins.Step
 	e := estimate{&piecewise.Steps{Width: width, Spikes: piecewise.Spikes(bins.Remote, 1/n, width, 1/(n*width))}}
 	e.AddGrid(bins.Grid, 1/(n*width), edge)
-	return e, nil
+	return e
 }
 
 // closeLeft moves the count of bin -1, which holds the values at the origin, to bin 0.

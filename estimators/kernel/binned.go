@@ -9,12 +9,19 @@ import (
 	"github.com/ratebench/ratebench/sim"
 )
 
-func smoothGaussian(b sim.Binned, p *profile, h, n float64) sim.Estimate {
-	// Binning has already spread each value by a variance of step²/4.
+func smoothGaussian(b weights, p *profile, h, n float64) sim.Estimate {
+	var room [96]float64
+	taps := gaussianTaps(room[:], b, p, h)
+	convolve(b.Grid, taps, n)
+	return &lattice.Curve{Values: b.Grid, Width: h, Normal: true, Spikes: p.spikes(b.Remote, h, n)}
+}
+
+// gaussianTaps puts in room a normal curve of height 1, narrower than h by what
+// binning has already spread each value.
+func gaussianTaps(room []float64, b weights, p *profile, h float64) []float64 {
 	steps := h / b.Step
-	ratio := math.Exp(-0.5 / (steps*steps - 0.25))
+	ratio := math.Exp(-0.5 / (steps*steps - b.spread))
 	decay := ratio * ratio
-	var room [64]float64
 	half := int(p.reach*steps) + 1
 	taps := room[:2*half+1]
 	taps[half] = 1
@@ -23,17 +30,16 @@ func smoothGaussian(b sim.Binned, p *profile, h, n float64) sim.Estimate {
 		taps[half-k] = taps[half+k]
 		ratio *= decay
 	}
-	convolve(b.Grid, taps, n)
-	return &lattice.Curve{Values: b.Grid, Width: h, Normal: true, Spikes: p.spikes(b.Remote, h, n)}
+	return taps
 }
 
 // smoothKinked uses the kernel's mass in each cell, which no kink disturbs.
-func smoothKinked(b sim.Binned, p *profile, h, n float64) sim.Estimate {
+func smoothKinked(b weights, p *profile, h, n float64) sim.Estimate {
 	half := int(p.reach*h/b.Step) + 1
 	taps := make([]float64, 2*half+1)
 	for k := 0; k <= half; k++ {
 		u := float64(k-half) * b.Step / h
-		taps[k] = p.cdf(u+b.Step/h/2) - p.cdf(u-b.Step/h/2)
+		taps[k] = p.moments(u + b.Step/h/2)[0] - p.moments(u - b.Step/h/2)[0]
 		taps[2*half-k] = taps[k]
 	}
 	convolve(b.Grid, taps, n)
@@ -62,7 +68,7 @@ func convolve(grid sim.Grid, taps []float64, n float64) {
 }
 
 // smoothUniform takes each node's window from running sums of the weights.
-func smoothUniform(b sim.Binned, _ *profile, h, n float64) sim.Estimate {
+func smoothUniform(b weights, _ *profile, h, n float64) sim.Estimate {
 	whole, part := math.Modf(h/b.Step/2 - 0.5)
 	half := int(whole) // the window holds this many cells on each side, and part of the next
 	for _, run := range b.Runs {

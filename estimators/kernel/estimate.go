@@ -1,10 +1,10 @@
 package kernel
 
 import (
-	"fmt"
 	"math"
 	"slices"
 
+	"github.com/ratebench/ratebench/estimators/bandwidth/rebin"
 	"github.com/ratebench/ratebench/internal/lattice"
 	"github.com/ratebench/ratebench/internal/order"
 	"github.com/ratebench/ratebench/internal/piecewise"
@@ -24,26 +24,40 @@ type estimate struct {
 	sum    sum
 }
 
-func fit(s *sim.Sample, p *profile, h float64, b bounds) (sim.Estimate, error) {
-	if b.twoSided() && h > maxFolds*(b.hi-b.lo) {
-		return nil, fmt.Errorf("h = %g is over %d times the width of the support", h, maxFolds)
-	}
-	e := &estimate{sample: s, kernel: p, h: h, bounds: b}
-	step, n := lattice.Ladder(h/p.nodes), float64(s.Len())
+// weights is the sample on a lattice, which has added to each value a variance
+// of spread steps². Its Step is 0 if there is no lattice.
+type weights struct {
+	sim.Binned
+	spread float64
+}
+
+// bin returns the lattice for the binned form, or prepares the exact form if
+// that is as cheap. The lattice comes from shared unless that is nil.
+func (e *estimate) bin(shared *rebin.Lattices) (w weights, err error) {
+	s, p, h := e.sample, e.kernel, e.h
+	step := lattice.Ladder(h / p.nodes)
 	lo, hi := s.Range()
-	if p.crowded > 0 && (n < p.crowded*(hi-lo+2*p.reach*h)/step || order.IsRemote(max(-lo, hi), 0, step)) {
-		if err := e.prepare(); err != nil {
-			return nil, err
+	if p.crowded > 0 && (float64(s.Len()) < p.crowded*(hi-lo+2*p.reach*h)/step || order.IsRemote(max(-lo, hi), 0, step)) {
+		if err = e.prepare(); err == nil {
+			_, _, err = order.SplitRemote(e.sorted, 0, h/4)
 		}
-		_, _, err := order.SplitRemote(e.sorted, 0, h/4)
-		return e, err
+		return w, err
 	}
-	weights, err := s.Lattice(0, step, int(p.reach*h/step)+2)
-	if err != nil {
-		return nil, err
+	if shared == nil {
+		w.Binned, err = s.Lattice(0, step, int(p.reach*h/step)+2)
+		w.spread = 0.25
+	} else {
+		level := math.Ilogb(step)
+		w.Binned, w.spread, err = shared.At(level, int(math.Ldexp(p.reach*h, -level))+2)
 	}
-	e.binned = p.smooth(weights, p, h, n)
-	return e, nil
+	return w, err
+}
+
+// smooth turns w, in place, into the binned form.
+func (e *estimate) smooth(w weights) {
+	if w.Step > 0 {
+		e.binned = e.kernel.smooth(w, e.kernel, e.h, float64(e.sample.Len()))
+	}
 }
 
 func (e *estimate) prepare() (err error) {
@@ -127,7 +141,7 @@ func (e *estimate) Shape() sim.Shape {
 // kinkedShape breaks at the ends of each cluster of bumps, and marks every
 // bandwidth between. Single kinks are left for the integrals to find.
 func (e *estimate) kinkedShape() sim.Shape {
-	near, remote, _ := order.SplitRemote(e.sorted, 0, e.h/4) // fit has checked it
+	near, remote, _ := order.SplitRemote(e.sorted, 0, e.h/4) // bin has checked it
 	shape := sim.Shape{Width: e.h, Spikes: e.kernel.spikes(remote, e.h, float64(len(e.sorted)))}
 	radius := e.h * e.kernel.reach
 	if _, ok := e.sum.(uniformSum); ok {

@@ -40,7 +40,7 @@ func (s flatTopSum) logAt(x float64) float64 { return math.Log(s.at(x)) }
 
 // smoothFlatTop multiplies each run's spectrum by the kernel's, and divides
 // out that of the binning.
-func smoothFlatTop(b sim.Binned, p *profile, h, n float64) sim.Estimate {
+func smoothFlatTop(b weights, p *profile, h, n float64) sim.Estimate {
 	plans := map[int]*fourier.FFT{}
 	for _, run := range b.Runs {
 		// The least of 4, 5, 6 or 8 times a power of two that holds the run.
@@ -61,7 +61,7 @@ func smoothFlatTop(b sim.Binned, p *profile, h, n float64) sim.Estimate {
 			gain := flatTopTransform(2*angle*h/b.Step) / (n * b.Step * float64(size))
 			if k > 0 && gain > 0 {
 				sinc := math.Sin(angle) / angle
-				gain /= sinc * sinc * sinc
+				gain /= sinc * sinc * sinc * (1 - 2*(b.spread-0.25)*angle*angle)
 			}
 			spectrum[k] *= complex(gain, 0)
 		}

@@ -2,11 +2,14 @@
 package kernel
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"math"
 
 	"github.com/ratebench/ratebench/estimators/bandwidth"
+	"github.com/ratebench/ratebench/estimators/bandwidth/rebin"
+	"github.com/ratebench/ratebench/estimators/tuning"
 	"github.com/ratebench/ratebench/sim"
 	"github.com/ratebench/ratebench/sim/spec"
 )
@@ -18,51 +21,80 @@ import (
 // parameter is h.
 type KDE struct {
 	Kernel Kernel         `key:"kernel" default:"gaussian" choices:"gaussian|laplace|uniform|epanechnikov|flattop" help:"the kernel"`
-	H      bandwidth.Rule `key:"h" default:"sj" choices:"normal|silverman|sj" help:"bandwidth: a number, a power such as 0.8*n^-0.2, or a rule"`
+	H      bandwidth.Rule `key:"h" default:"sj" choices:"normal|silverman|sj|lscv|isj|double|heldout|amise|oracle" help:"bandwidth: a number, a power such as 0.8*n^-0.2, or a rule"`
+	Metric tuning.Metric  `key:"metric" default:"l1" help:"the error that h=oracle minimises"`
 
 	// From and To are known ends of the support, or nil. Use new(0.0) for zero.
 	From     *float64 `key:"from" help:"known lower end of the support"`
 	To       *float64 `key:"to" help:"known upper end of the support"`
-	Boundary Boundary `key:"boundary" default:"reflect" choices:"reflect" help:"the correction at from and to"`
+	Boundary Boundary `key:"boundary" default:"reflect" choices:"reflect|linear" help:"the correction at from and to"`
 }
 
 // A Boundary is a way to respect a known end of the support.
 type Boundary string
 
-// Reflect folds the mass that falls outside back in.
-const Reflect Boundary = "reflect"
+const (
+	// Reflect folds the mass that falls outside back in. Unless the density is
+	// level at the end, a bias of order h remains there.
+	Reflect Boundary = "reflect"
+
+	// Linear uses the kernel (a₂ - a₁u)K(u)/(a₀a₂ - a₁²), where a_j is the j-th
+	// moment of the part of K inside the support. The bias is of order h²
+	// everywhere, but the estimate may be negative and its mass is not exactly 1.
+	Linear Boundary = "linear"
+)
 
 // Name returns the estimator's name on the command line.
 func (k KDE) Name() string { return spec.Name("kde", k) }
 
-func (k KDE) withDefaults() KDE {
-	if k.Kernel == "" {
-		k.Kernel = Gaussian
-	}
-	if k.H == nil {
-		k.H = bandwidth.SJ
-	}
-	return k
-}
+// profile is nil for an unknown kernel.
+func (k KDE) profile() *profile { return profiles[cmp.Or(k.Kernel, Gaussian)] }
 
 // Validate checks the options.
 func (k KDE) Validate() error {
-	k = k.withDefaults()
-	if profiles[k.Kernel] == nil || (k.Boundary != "" && k.Boundary != Reflect) {
+	if k.profile() == nil || (k.Boundary != "" && k.Boundary != Reflect && k.Boundary != Linear) {
 		return spec.CheckChoices(k)
 	}
-	if b := k.bounds(); !(b.lo < b.hi) {
+	b := k.bounds()
+	if !(b.lo < b.hi) {
 		return fmt.Errorf("from=%g is not below to=%g", b.lo, b.hi)
 	}
-	switch k.H.(type) {
-	case bandwidth.BinRule:
-		return fmt.Errorf("h=%s is a rule for histograms", k.H)
-	case bandwidth.KernelRule:
-		if k.Kernel == FlatTop {
-			return errors.New("the flattop kernel needs h as a number or a power of n: the rules hold only for second-order kernels")
+	if k.Boundary == Linear && b.none() {
+		return errors.New("boundary=linear needs from, to or both")
+	}
+	if k.Kernel == FlatTop {
+		if _, ok := k.H.(bandwidth.KernelRule); ok || k.H == nil || k.H == bandwidth.AMISE {
+			return errors.New("the flattop kernel needs h as a number, a power of n, heldout or oracle: the other rules hold only for second-order kernels")
+		}
+		if k.Boundary == Linear {
+			return errors.New("boundary=linear needs a second-order kernel, not flattop")
 		}
 	}
-	return bandwidth.Validate(k.H)
+	return k.Choice().Validate()
+}
+
+// Choice describes k to the bandwidth rules.
+func (k KDE) Choice() tuning.Choice {
+	c := tuning.Choice{H: k.H, Metric: k.Metric, From: k.From, To: k.To, Corrected: k.Boundary == Linear}
+	if p := k.profile(); p != nil {
+		c.PerGaussian = p.perGaussian
+	}
+	return c
+}
+
+// Range returns the bandwidths at which a search starts.
+func (k KDE) Range(s *sim.Sample) (lo, hi float64, err error) { return k.Choice().Range(s) }
+
+// With returns k with the bandwidth h.
+func (k KDE) With(h float64) sim.Estimator {
+	k.H, k.Metric = bandwidth.Fixed(h), ""
+	return k
+}
+
+// Given returns k for samples from t, which h=amise and h=oracle must know.
+func (k KDE) Given(t sim.Truth) (_ sim.Estimator, err error) {
+	k.H, err = tuning.Given(k, t)
+	return k, err
 }
 
 func (k KDE) bounds() bounds {
@@ -78,24 +110,57 @@ func (k KDE) bounds() bounds {
 
 // Fit fails if a value lies outside From and To.
 func (k KDE) Fit(s *sim.Sample) (sim.Estimate, error) {
-	if err := k.Validate(); err != nil {
+	if err := k.check(s); err != nil {
 		return nil, err
 	}
-	k = k.withDefaults()
-	b := k.bounds()
-	if lo, hi := s.Range(); lo < b.lo || hi > b.hi {
-		return nil, fmt.Errorf("the sample has values outside the support given, %g to %g", b.lo, b.hi)
-	}
-	h, err := bandwidth.Select(k.H, s)
+	h, err := tuning.Select(k, s)
 	if err != nil {
 		return nil, err
 	}
-	p := profiles[k.Kernel]
-	if _, ok := k.H.(bandwidth.KernelRule); ok {
-		h *= p.perGaussian
+	return k.fit(s, h, nil)
+}
+
+// Sweep returns fits that share one binning of s.
+func (k KDE) Sweep(s *sim.Sample) tuning.Trial {
+	err := k.With(1).(KDE).check(s)
+	shared := &rebin.Lattices{Sample: s, Unit: 1, Ahead: 5}
+	return func(h float64) (sim.Estimate, float64, error) {
+		if err := cmp.Or(err, bandwidth.Fixed(h).Validate()); err != nil {
+			return nil, h, err
+		}
+		e, err := k.fit(s, h, shared)
+		return e, h, err
 	}
-	if k.Kernel == FlatTop && b.twoSided() {
+}
+
+func (k KDE) check(s *sim.Sample) error {
+	if err := k.Validate(); err != nil {
+		return err
+	}
+	b := k.bounds()
+	if lo, hi := s.Range(); lo < b.lo || hi > b.hi {
+		return fmt.Errorf("the sample has values outside the support given, %g to %g", b.lo, b.hi)
+	}
+	return nil
+}
+
+// fit bins s afresh if shared is nil.
+func (k KDE) fit(s *sim.Sample, h float64, shared *rebin.Lattices) (sim.Estimate, error) {
+	b := k.bounds()
+	switch {
+	case k.Kernel == FlatTop && b.twoSided():
 		return fitCosines(s, h, b)
+	case b.twoSided() && h > maxFolds*(b.hi-b.lo):
+		return nil, fmt.Errorf("h = %g is over %d times the width of the support", h, maxFolds)
 	}
-	return fit(s, p, h, b)
+	e := &estimate{sample: s, kernel: k.profile(), h: h, bounds: b}
+	w, err := e.bin(shared)
+	switch {
+	case err != nil:
+		return nil, err
+	case k.Boundary == Linear:
+		return newLinear(e, w)
+	}
+	e.smooth(w)
+	return e, nil
 }

@@ -34,14 +34,19 @@ type profile struct {
 
 	// smooth turns weights on a lattice with at least nodes steps to the
 	// bandwidth into the estimate there, for n observations.
-	smooth func(b sim.Binned, p *profile, h, n float64) sim.Estimate
+	smooth func(b weights, p *profile, h, n float64) sim.Estimate
 	nodes  float64
 
 	// A kernel with kinks or jumps needs a fine lattice, which pays only from
 	// this many observations for each node, and keeps integrals but not maxima.
 	// It is 0 for smooth kernels, which always use their lattice.
 	crowded float64
-	cdf     func(u float64) float64 // of a kernel with kinks
+
+	// moments returns the integrals of K, uK and u²K from 0 to u, and tilted
+	// prepares the unbinned sum of uK(u) near the bounds. Second-order kernels
+	// have them.
+	moments func(u float64) [3]float64
+	tilted  func(e *estimate, b bounds) func(x float64) float64
 }
 
 // A sum adds K((x - X_i)/h)/h over the observations.
@@ -66,24 +71,27 @@ var profiles = map[Kernel]*profile{
 	Gaussian: {
 		roughness: gaussianRoughness, perGaussian: 1, reach: 5, peak: 1 / (math.Sqrt2 * math.SqrtPi),
 		exact: newGaussianSum, smooth: smoothGaussian, nodes: 4,
+		moments: gaussianMoments, tilted: tiltedGaussian,
 	},
 	Laplace: {
 		roughness: 0.25, perGaussian: perGaussian(0.25, 2), reach: 16, peak: 0.5,
 		exact: newLaplaceSum, smooth: smoothKinked, nodes: 32, crowded: 4,
-		cdf: func(u float64) float64 { return 0.5 + math.Copysign(math.Expm1(-math.Abs(u)), u)/2 },
+		moments: laplaceMoments, tilted: tiltedLaplace,
 	},
 	Uniform: {
 		roughness: 1, perGaussian: perGaussian(1, 1.0/12), reach: 0.5, peak: 1, compact: true,
 		exact: newUniformSum, smooth: smoothUniform, nodes: 1024, crowded: 0.125,
+		moments: parabola{0.5, 1, 0}.moments, tilted: parabola{0.5, 1, 0}.tilted,
 	},
 	Epanechnikov: {
 		roughness: 0.6, perGaussian: perGaussian(0.6, 0.2), reach: 1, peak: 0.75, compact: true,
 		exact: newEpanechnikovSum, smooth: smoothKinked, nodes: 64, crowded: 0.25,
-		cdf: func(u float64) float64 { u = min(max(u, -1), 1); return 0.5 + u*(3-u*u)/4 },
+		moments: parabola{1, 0.75, -0.75}.moments, tilted: parabola{1, 0.75, -0.75}.tilted,
 	},
 	// Its tails fall only like 1/u²: 0.07% of ∫|K| lies beyond its reach.
+	// No Gaussian bandwidth matches it, so its perGaussian only places searches.
 	FlatTop: {
-		roughness: 4 / (3 * math.Pi), reach: 512, peak: 1.5 / math.Pi,
+		roughness: 4 / (3 * math.Pi), perGaussian: 2, reach: 512, peak: 1.5 / math.Pi,
 		lobes: []float64{-overshoot, 1 + 2*overshoot, 2*overshoot - negativeMass, negativeMass - 2*overshoot, -overshoot},
 		exact: newFlatTopSum, smooth: smoothFlatTop, nodes: 4,
 	},

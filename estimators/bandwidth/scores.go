@@ -1,0 +1,155 @@
+package bandwidth
+
+import (
+	"errors"
+	"math"
+	"slices"
+
+	"github.com/ratebench/ratebench/estimators/bandwidth/rebin"
+	"github.com/ratebench/ratebench/internal/piecewise"
+	"github.com/ratebench/ratebench/internal/vec"
+	"github.com/ratebench/ratebench/sim"
+)
+
+// KernelRange returns the Gaussian bandwidths at which searches start: from
+// 1/12 to 3 times 1.06 min(sd, IQR/1.349) n^-1/5.
+func KernelRange(s *sim.Sample) (lo, hi float64, err error) { return around(s, 1.06, -1.0/5) }
+
+// BinRange returns the bin widths at which searches start: from 1/12 to 3
+// times 3.49 min(sd, IQR/1.349) n^-1/3.
+func BinRange(s *sim.Sample) (lo, hi float64, err error) { return around(s, 3.49, -1.0/3) }
+
+func around(s *sim.Sample, c, exponent float64) (lo, hi float64, err error) {
+	_, sd := s.Moments()
+	if sd == 0 {
+		return 0, 0, errors.New("a search for h needs at least two different values")
+	}
+	reference := c * scale(s, sd) * power(float64(s.Len()), exponent)
+	return reference / 12, 3 * reference, nil
+}
+
+// leastSquares minimises ∫g² - 2 mean g_(-i)(X_i), where g_(-i) leaves X_i out.
+func leastSquares(s *sim.Sample, n, sd float64) (float64, error) {
+	lo, hi, err := KernelRange(s)
+	if err != nil {
+		return 0, err
+	}
+	r := newRoughness(s, scale(s, sd), manyPilots)
+	search := Search{Lo: lo, Hi: hi * 2 / 3, PerOctave: 4, Tolerance: 1e-4, Widen: true}
+	return search.Minimize(s, func(h float64) (float64, error) {
+		r.err = nil
+		h /= r.lattices.Unit
+		value := r.of(0, math.Sqrt2*h) - 2*(n*r.of(0, h)-1/(sqrt2Pi*h))/(n-1)
+		return value, r.err
+	})
+}
+
+// doubleKernel minimises the L1 distance between the estimates with the kernels
+// K_h and L_2h, where K is Gaussian and L = 2K - K∗K.
+func doubleKernel(s *sim.Sample, n, _ float64) (float64, error) {
+	lo, hi, err := KernelRange(s)
+	if err != nil {
+		return 0, err
+	}
+	lattices := rebin.Lattices{Sample: s, Origin: s.Quantile(0.25), Unit: lo / 4.5, Ahead: 5}
+	var taps, difference []float64
+	return Search{Lo: lo, Hi: hi, Widen: true}.Minimize(s, func(h float64) (float64, error) {
+		level := math.Ilogb(h / lattices.Unit / 4)
+		steps := math.Ldexp(h/lattices.Unit, -level)
+		half := int(doubleReach * steps)
+		b, spread, err := lattices.At(level, 2*half)
+		if err != nil {
+			return 0, err
+		}
+		taps = doubleTaps(taps, half, steps, spread)
+		total := float64(len(b.Remote)) * absoluteSum(taps)
+		for _, run := range b.Runs {
+			difference = slices.Grow(difference[:0], len(run.Y))[:len(run.Y)-2*half]
+			vec.Correlate(difference, run.Y, taps)
+			total += absoluteSum(difference)
+		}
+		return total / n, nil
+	})
+}
+
+// doubleReach is where K_h - L_2h is cut, in bandwidths.
+const doubleReach = 13
+
+// doubleTaps returns K_h - L_2h at whole steps, less the variance that binning
+// has added. The taps sum to zero, as the difference of two kernels must.
+func doubleTaps(taps []float64, half int, h, spread float64) []float64 {
+	taps = append(taps[:0], make([]float64, 2*half+1)...)
+	bump := make([]float64, half+1)
+	for _, part := range [...]struct{ weight, variance float64 }{{1, 1}, {-2, 4}, {1, 8}} {
+		bell(bump, part.variance*h*h-spread)
+		mass := -bump[0]
+		for _, y := range bump {
+			mass += 2 * y
+		}
+		for k, y := range bump {
+			taps[half+k] += part.weight / mass * y
+			taps[half-k] = taps[half+k]
+		}
+	}
+	return taps
+}
+
+// bell sets dst[k] to exp(-k²/2v).
+func bell(dst []float64, v float64) {
+	ratio := math.Exp(-0.5 / v)
+	decay, y := ratio*ratio, 1.0
+	for k := range dst {
+		dst[k] = y
+		y *= ratio
+		ratio *= decay
+	}
+}
+
+// absoluteSum integrates |y| for a smooth y given at unit steps. A plain sum
+// would jitter as the zeros of y move between the nodes.
+func absoluteSum(y []float64) (sum float64) {
+	previous := 0.0
+	for _, v := range y {
+		sum += math.Abs(v)
+		if v*previous < 0 {
+			sum += v*previous/math.Abs(v-previous) + math.Abs(v-previous)/6
+		}
+		previous = v
+	}
+	return sum
+}
+
+// CrossValidate is the rule CV for the bins that near gives: those of about the
+// width asked for, whose Step is their true width. Of 16 widths to each
+// halving, it returns the one that minimises ∫g² - 2 mean g_(-i)(X_i), where
+// g_(-i) is the histogram without X_i, or a better one close by.
+func CrossValidate(s *sim.Sample, near func(width float64) (sim.Binned, error)) (float64, error) {
+	lo, hi, err := BinRange(s)
+	if err != nil {
+		return 0, err
+	}
+	n, widths := float64(s.Len()), map[float64]float64{}
+	h, err := Search{Lo: lo, Hi: hi, PerOctave: 16, Tolerance: 0.02, Widen: true}.Minimize(s, func(h float64) (float64, error) {
+		b, err := near(h)
+		squares := 0.0
+		for _, run := range b.Runs {
+			for _, count := range run.Y {
+				squares += count * count
+			}
+		}
+		for _, spike := range piecewise.Spikes(b.Remote, 1, 0, 0) {
+			squares += spike.Mass * spike.Mass
+		}
+		widths[h] = b.Step
+		return (2 - (n+1)*squares/(n*n)) / ((n - 1) * b.Step), err
+	})
+	return widths[h], err
+}
+
+// BinsFrom returns the near of CrossValidate for bins with an edge at origin.
+// It counts the sample once, and rounds each width to a multiple of an eighth
+// of the least in BinRange.
+func BinsFrom(s *sim.Sample, origin float64) (near func(width float64) (sim.Binned, error)) {
+	lo, _, _ := BinRange(s) // without a range, no width is rounded
+	return (&rebin.Bins{Sample: s, Origin: origin, Unit: lo / 8}).Near
+}
