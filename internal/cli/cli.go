@@ -47,10 +47,12 @@ func Main(args []string, stdout, stderr io.Writer, own []sim.Scenario) int {
 		Long: `Measure how fast density estimators converge, by Monte Carlo.
 
 Exit status: 0 fine; 1 a claim came out opposite to what its scenario expects, or
-too many fits failed; 2 bad usage or input; 3 the run is incomplete.`,
+too many fits failed, or a replay differs; 2 bad usage or input; 3 the run is
+incomplete.`,
 		Example: a.examples(`bench run
 bench run --truth mw10 --estimator kde --estimator histogram --sizes 128..65536
 bench list estimators
+bench fit data.csv --plot data.png
 bench report results/headline --formats pdf`),
 		Version:           fmt.Sprintf("%s (%s, %s/%s)", store.Version(), runtime.Version(), runtime.GOOS, runtime.GOARCH),
 		SilenceErrors:     true,
@@ -65,7 +67,7 @@ bench report results/headline --formats pdf`),
 	root.SetArgs(args[1:])
 	root.SetOut(stdout)
 	root.SetErr(stderr)
-	root.AddCommand(a.runCommand(), a.reportCommand(), a.listCommand())
+	root.AddCommand(a.runCommand(), a.reportCommand(), a.listCommand(), a.fitCommand(), a.replayCommand())
 
 	err := root.Execute()
 	if err == nil {

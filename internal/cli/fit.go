@@ -1,0 +1,261 @@
+package cli
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/ratebench/ratebench/internal/datafile"
+	"github.com/ratebench/ratebench/runners"
+	"github.com/ratebench/ratebench/scenarios/catalog"
+	"github.com/ratebench/ratebench/sim"
+	"github.com/ratebench/ratebench/sim/metrics"
+	"github.com/ratebench/ratebench/sim/spec"
+)
+
+type fitFlags struct {
+	datafile.Options
+	estimators, metrics, at []string
+	truth, format, plot     string
+}
+
+var fitFormats = []string{"table", "csv", "json"}
+
+func (a *app) fitCommand() *cobra.Command {
+	var f fitFlags
+	c := &cobra.Command{
+		Use:   "fit [FILE]",
+		Short: "Estimate the density of your own data",
+		Long: `Estimate the density of a column of numbers, from a CSV or plain text file, or from
+standard input if FILE is - or absent. What is skipped is counted on standard error.
+A file that can be read in two ways is refused, with the option that settles it.`,
+		Example: a.examples(`bench fit snowfall.csv
+bench fit snowfall.csv --estimator kde --estimator histogram --plot snowfall.pdf
+bench fit weather.csv --column snow --at 50,80,110 --format json
+bench fit draws.txt --estimator kde:h=oracle --truth mw10 --metric l1 --metric ks`),
+		RunE: func(c *cobra.Command, args []string) error {
+			if len(args) > 1 {
+				return fmt.Errorf("fit takes one file, and %q is a second", args[1])
+			}
+			for _, name := range []string{"column", "truth", "plot", "at"} {
+				if flag := c.Flag(name); flag.Changed && (flag.Value.String() == "" || flag.Value.String() == "[]") {
+					return fmt.Errorf("--%s is empty", name)
+				}
+			}
+			return a.fit(append(args, "-")[0], f)
+		},
+	}
+	flags := c.Flags()
+	flags.SortFlags = false
+	flags.StringArrayVar(&f.estimators, "estimator", nil, "an estimator, as `name:key=value,...` (repeats; default kde)")
+	flags.StringVar(&f.Column, "column", "", "the column to read: its `name`, its number from 1, or all")
+	flags.StringSliceVar(&f.at, "at", nil, "evaluate at these `points`, such as 0,0.5,1 (default a grid that suits the estimate)")
+	flags.StringVar(&f.format, "format", "table", "print a table, csv or json")
+	flags.StringVar(&f.plot, "plot", "", "draw the estimates in this `file`, which ends in .png, .svg or .pdf")
+	flags.StringVar(&f.truth, "truth", "", "the true density, as `name:key=value,...`, to measure and draw against")
+	flags.StringArrayVar(&f.metrics, "metric", nil, "a distance from the truth, as `name:key=value,...` (repeats; default l1, or ks with ecdf)")
+	flags.StringVar(&f.Separator, "separator", "", "what is between cells: comma, semicolon, tab, space, pipe or none")
+	flags.StringVar(&f.Decimal, "decimal", "", "the decimal `mark`: point or comma")
+	flags.StringVar(&f.Header, "header", "", "whether the first line holds names: yes or no")
+	flags.StringSliceVar(&f.Skip, "skip", nil, "`lines` to leave out, such as 1-3,65")
+	flags.StringArrayVar(&f.Missing, "missing", nil, "a `text` that stands for a missing value, besides NA and the like (repeats)")
+	flags.BoolVar(&f.KeepTotals, "keep-totals", false, "take a row that looks like a total for an observation")
+	return c
+}
+
+// A fitRequest is the flags of fit, read and checked.
+type fitRequest struct {
+	estimators []sim.Estimator
+	labels     []string
+	truth      sim.Truth // or nil
+	truthLabel string
+	metrics    []sim.Metric
+	at         []float64
+}
+
+func (f fitFlags) request() (r fitRequest, err error) {
+	if !slices.Contains(fitFormats, f.format) {
+		return r, spec.Unknown("format", f.format, fitFormats)
+	}
+	if _, err := plotFormat(f.plot); err != nil {
+		return r, err
+	}
+	if r.at, err = parseAll("--at", f.at, spec.ParseNumber); err != nil {
+		return r, err
+	}
+	if len(f.estimators) == 0 {
+		f.estimators = []string{"kde"}
+	}
+	if r.estimators, err = parseAll("--estimator", f.estimators, catalog.Estimator); err != nil {
+		return r, err
+	}
+	for _, e := range r.estimators {
+		labeled := e.(sim.LabeledEstimator)
+		if err := validate("--estimator "+labeled.Label, labeled.Estimator); err != nil {
+			return r, err
+		}
+		if slices.Contains(r.labels, labeled.Label) {
+			return r, fmt.Errorf("two estimators are called %q", labeled.Label)
+		}
+		r.labels = append(r.labels, labeled.Label)
+	}
+	if f.truth == "" {
+		if len(f.metrics) > 0 {
+			return r, errors.New("--metric needs a --truth to measure against")
+		}
+		return r, nil
+	}
+	if r.truth, err = catalog.Truth(f.truth); err != nil {
+		return r, fmt.Errorf("--truth %w", err)
+	}
+	labeled := r.truth.(sim.LabeledTruth)
+	r.truth, r.truthLabel = labeled.Truth, labeled.Label
+	if err := validate("--truth "+f.truth, r.truth); err != nil {
+		return r, err
+	}
+	r.metrics, err = f.measures(slices.ContainsFunc(r.estimators, isECDF))
+	return r, err
+}
+
+// measures returns the metrics, each once.
+func (f fitFlags) measures(ecdf bool) (list []sim.Metric, err error) {
+	if len(f.metrics) == 0 && ecdf {
+		return []sim.Metric{metrics.KS}, nil
+	}
+	if len(f.metrics) == 0 {
+		return []sim.Metric{metrics.L1}, nil
+	}
+	given, err := parseAll("--metric", f.metrics, catalog.Metric)
+	if err != nil {
+		return nil, err
+	}
+	for _, m := range given {
+		if err := validate("--metric "+m.Name(), m); err != nil {
+			return nil, err
+		}
+		if !slices.ContainsFunc(list, func(o sim.Metric) bool { return o.Name() == m.Name() }) {
+			list = append(list, m)
+		}
+	}
+	return list, nil
+}
+
+func validate(what string, item any) error {
+	if v, ok := item.(sim.Validator); ok {
+		if err := v.Validate(); err != nil {
+			return fmt.Errorf("%s: %w", what, err)
+		}
+	}
+	return nil
+}
+
+func (a *app) fit(path string, f fitFlags) error {
+	r, err := f.request()
+	if err != nil {
+		return err
+	}
+	data, source, err := a.readData(path, f)
+	if err != nil {
+		return err
+	}
+	trial, err := runners.NewTrial(data.Values, r.truth)
+	if err != nil {
+		return fmt.Errorf("%s: %w", source, err)
+	}
+	fits, failures, err := r.fitAll(trial)
+	if err != nil {
+		return err
+	}
+	if len(fits) > 0 {
+		sample, _ := trial.Sample() // only a drawn one can be missing
+		s := newScene(sample, data.Values, fits, r.truth, r.truthLabel)
+		if f.plot != "" {
+			if err := s.save(f.plot, filepath.Base(source), data.Name); err != nil {
+				return err
+			}
+		}
+		if err := a.printFit(s, f.format, r); err != nil {
+			return err
+		}
+	}
+	if len(failures) > 0 {
+		return findings(strings.Join(failures, "\n"))
+	}
+	return nil
+}
+
+// fitAll returns the fits that succeeded and what failed. A pairing that cannot
+// apply is an error.
+func (r fitRequest) fitAll(trial *runners.Trial) (fits []*fitted, failures []string, err error) {
+	for i, e := range r.estimators {
+		if err := trial.Check(e, r.metrics); err != nil {
+			return nil, nil, err
+		}
+		label, o := r.labels[i], trial.Fit(e, r.metrics)
+		if errors.Is(o.Err, errors.ErrUnsupported) {
+			return nil, nil, fmt.Errorf("estimator %s does not apply: %w", label, o.Err)
+		}
+		fit, err := newFitted(label, i, e, o)
+		if err != nil {
+			failures = append(failures, fmt.Sprintf("%s failed: %v", label, err))
+			continue
+		}
+		fits = append(fits, fit)
+		for _, s := range o.Scores {
+			if errors.Is(s.Err, errors.ErrUnsupported) {
+				return nil, nil, fmt.Errorf("metric %s does not apply to estimator %s: %w", s.Metric, label, s.Err)
+			}
+			if s.Err != nil {
+				failures = append(failures, fmt.Sprintf("%s of %s failed: %v", s.Metric, label, s.Err))
+			}
+		}
+	}
+	return fits, failures, nil
+}
+
+// readData returns the values, and what to call their source.
+func (a *app) readData(path string, f fitFlags) (data *datafile.Data, source string, err error) {
+	file, source := os.Stdin, "standard input"
+	if path != "-" {
+		if file, err = os.Open(path); err != nil {
+			return nil, "", err
+		}
+		defer file.Close()
+		source = path
+	}
+	info, err := file.Stat()
+	switch {
+	case err != nil:
+		return nil, "", err
+	case info.IsDir():
+		return nil, "", fmt.Errorf("%s is a directory, not a file of numbers", source)
+	case path == "-" && info.Mode()&fs.ModeCharDevice != 0:
+		a.say("reading numbers from standard input; end them with Ctrl-D, or name a file")
+	}
+	if target, err := os.Stat(f.plot); err == nil && os.SameFile(info, target) {
+		return nil, "", fmt.Errorf("--plot %s would overwrite the data; choose another name", f.plot)
+	}
+	if data, err = datafile.Read(file, f.Options); err != nil {
+		return nil, "", fmt.Errorf("%s: %w", source, err)
+	}
+	for _, note := range data.Notes {
+		a.say(source + ": " + note)
+	}
+	return data, source, nil
+}
+
+// plotFormat returns the format that the name of a plot asks for, if there is a name.
+func plotFormat(path string) (string, error) {
+	format := strings.ToLower(strings.TrimPrefix(filepath.Ext(path), "."))
+	if path != "" && !slices.Contains(plotFormats, format) {
+		return "", fmt.Errorf("--plot %s must end in .png, .svg or .pdf", path)
+	}
+	return cmp.Or(format, "png"), nil
+}

@@ -1,0 +1,123 @@
+package cli
+
+import (
+	"fmt"
+	"math"
+	"os"
+	"slices"
+
+	"github.com/ratebench/ratebench/reports/plots"
+)
+
+const plotPoints = 1500
+
+// save draws the scene in the named file.
+func (s *scene) save(path, title, quantity string) error {
+	format, err := plotFormat(path)
+	if err != nil {
+		return err
+	}
+	file, err := s.draw(format, title, quantity)
+	if err != nil {
+		return err
+	}
+	return os.WriteFile(path, file, 0o666)
+}
+
+// draw returns a panel of densities or masses, one of distribution functions if
+// there is an ECDF, or both.
+func (s *scene) draw(format, title, quantity string) (file []byte, err error) {
+	defer recoverAs(&err)
+	note := fmt.Sprintf(" = %d.", len(s.values))
+	if s.outside > 0 {
+		lo, hi := s.sample.Range()
+		note += fmt.Sprintf(" Beyond the frame: %d of the values, which range from %.6g to %.6g.", s.outside, lo, hi)
+	}
+	densities := plots.Chart{
+		Title: plots.Plain(title), XLabel: plots.Plain(quantity), YLabel: plots.Plain("Probability"),
+		Note: plots.Text{{Text: "n", Italic: true}, {Text: note}}, Rug: s.values,
+	}
+	if quantity == "" {
+		densities.XLabel = plots.Text{{Text: "x", Italic: true}}
+	}
+	cdfs := densities
+	cdfs.YLabel = plots.Plain("Distribution function")
+
+	ecdfs := 0
+	for _, f := range s.fits {
+		if f.ecdf {
+			ecdfs++
+		}
+	}
+	for i, c := range s.curves() {
+		line := plots.Line{Label: plots.Plain("truth: " + c.label), Reference: true}
+		if i < len(s.fits) {
+			line = plots.Line{Label: plots.Plain(c.label), Style: s.fits[i].style}
+		}
+		if ecdfs > 0 {
+			if line.X, line.Y = c.traceCDF(s.window); line.Y != nil {
+				cdfs.Lines = append(cdfs.Lines, line)
+			}
+		}
+		if c.ecdf {
+			continue
+		}
+		if line.Masses = c.discrete(); line.Masses {
+			line.X = c.atoms(s.window, mostDetail)
+		} else {
+			line.X, densities.YLabel = c.points(s.window), plots.Plain("Density")
+		}
+		line.Y = c.densities(line.X...)
+		densities.Ceiling = max(densities.Ceiling, c.height(s.window, line.X, line.Y))
+		densities.Lines = append(densities.Lines, line)
+	}
+	if len(densities.Lines) > 0 { // so that the axis starts at zero
+		densities.Lines = append(densities.Lines, plots.Line{X: []float64{s.lo, s.hi}, Y: []float64{0, 0}, Reference: true})
+	}
+	switch ecdfs {
+	case 0:
+		return plots.Curves(format, densities)
+	case len(s.fits):
+		return plots.Curves(format, cdfs)
+	}
+	return plots.Curves(format, densities, cdfs)
+}
+
+// points returns where to evaluate c, so that straight lines between trace it.
+func (c curve) points(w window) []float64 {
+	x := slices.Concat(w.steps(plotPoints, 0), c.detail(w, plotPoints), []float64{w.lo, w.hi})
+	slices.Sort(x)
+	return w.of(slices.Compact(x))
+}
+
+func (c curve) traceCDF(w window) (x, y []float64) {
+	x = c.points(w)
+	if c.discrete() {
+		for _, v := range x[1:] {
+			x = append(x, math.Nextafter(v, math.Inf(-1)))
+		}
+		slices.Sort(x)
+	}
+	return x, c.cdf(x...)
+}
+
+// height returns the greatest of y, away from the poles of c.
+func (c curve) height(w window, x, y []float64) (top float64) {
+	var poles []float64
+	for _, b := range c.breaks(w) {
+		// Only a pole still climbs this close to a break.
+		d := 1e-9 * w.span()
+		v := c.densities(math.Nextafter(b, math.Inf(-1)), b, math.Nextafter(b, math.Inf(1)), b-d, b+d)
+		if !c.discrete() && slices.Max(v[:3]) > 1.5*max(v[3], v[4]) {
+			poles = append(poles, b)
+		}
+	}
+	slices.Sort(poles)
+	for i, v := range y {
+		near := window{x[i] - w.span()/200, x[i] + w.span()/200}
+		if v > top && !math.IsInf(v, 0) && len(near.of(poles)) == 0 {
+			top = v
+		}
+	}
+	return top
+}
