@@ -50,8 +50,8 @@ func (c *collector) add(l line) error {
 		return c.stray
 	}
 	if c.gap.count > 0 {
-		c.empty.add(c.gap.first)
-		c.empty.count, c.gap = c.empty.count+c.gap.count-1, tally{}
+		c.empty.join(c.gap)
+		c.gap = tally{}
 	}
 	if c.column == every {
 		for _, cell := range c.cells[:n] {

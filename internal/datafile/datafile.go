@@ -68,13 +68,8 @@ func Read(r io.Reader, o Options) (*Data, error) {
 			return nil, err
 		}
 	}
-	for l, ok := src.next(); ok; l, ok = src.next() {
-		if err := c.add(l); err != nil {
-			return nil, err
-		}
-	}
-	if src.err != nil {
-		return nil, src.err
+	if err := c.addRest(src); err != nil {
+		return nil, err
 	}
 	return c.finish(src.skipped)
 }
@@ -124,10 +119,13 @@ func quote(text string) string {
 // A tally counts lines of one kind, and remembers the first.
 type tally struct{ count, first int }
 
-func (t *tally) add(line int) {
-	if t.count++; t.count == 1 {
-		t.first = line
+func (t *tally) add(line int) { t.join(tally{1, line}) }
+
+func (t *tally) join(later tally) {
+	if t.count == 0 {
+		t.first = later.first
 	}
+	t.count += later.count
 }
 
 // note appends a sentence such as "skipped 2 empty rows (the first on line 3)".

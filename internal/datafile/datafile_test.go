@@ -198,6 +198,35 @@ func TestAcrossBlocks(t *testing.T) {
 	}
 }
 
+// Blocks are read in parallel; what is odd in one must be handled as in a small file.
+func TestOddRowsInALargeFile(t *testing.T) {
+	const n = 60_000
+	text, want := []byte("note,x\n"), []float64(nil)
+	for i := range n {
+		switch {
+		case i%1000 == 999:
+			text = append(text, "a,NA\n"...)
+		case i == 30_000:
+			text = append(text, "\n"...)
+		case i > 40_000: // some of these straddle blocks
+			text, want = fmt.Appendf(text, "\"a\nb,1\nc\",%d\n", i), append(want, float64(i))
+		default:
+			text, want = fmt.Appendf(text, "a,\"%d,%03d\"\n", 1+i/1000, i%1000), append(want, float64(i+1000))
+		}
+	}
+	data, err := Read(bytes.NewReader(text), Options{Decimal: "point"})
+	if err != nil || !slices.Equal(data.Values, want) {
+		t.Fatalf("the values are wrong, with error %v", err)
+	}
+	if notes := strings.Join(data.Notes, "; "); !strings.HasSuffix(notes, "60 missing values (the first on line 1001); skipped 1 empty row (line 30002)") {
+		t.Error(notes)
+	}
+	text = bytes.Replace(text, []byte(`"21,000"`), []byte("oops"), 1)
+	if _, err := Read(bytes.NewReader(text), Options{Decimal: "point"}); err == nil || !strings.HasPrefix(err.Error(), "line 20002:") {
+		t.Errorf("got error %v", err)
+	}
+}
+
 func BenchmarkRead(b *testing.B) {
 	const n = 200_000
 	for name, c := range map[string][2]string{"bare": {"", "%[2]v\n"}, "R": {"\"\",\"x\"\n", "\"%d\",%.15g\n"}} {

@@ -27,8 +27,9 @@ func (l line) isComment() bool {
 // doubles the time of a large file, and cannot split at runs of spaces.
 type source struct {
 	r       io.Reader
-	buffer  []byte // read, but short of a line break
-	block   string // whole lines
+	buffer  []byte   // read, but short of a line break
+	block   string   // whole lines
+	pending []string // further blocks
 	done    bool
 	number  int
 	skip    [][2]int
@@ -65,10 +66,10 @@ func (s *source) next() (line, bool) {
 
 func (s *source) physical() (text string, ok bool) {
 	for s.block == "" {
-		if s.done || s.err != nil {
+		if s.readAhead(1); len(s.pending) == 0 {
 			return "", false
 		}
-		s.fill()
+		s.block, s.pending = s.pending[0], s.pending[1:]
 	}
 	s.number++
 	end := strings.IndexByte(s.block, '\n')
@@ -80,7 +81,14 @@ func (s *source) physical() (text string, ok bool) {
 	return text, true
 }
 
-// fill reads on, and moves the lines that are complete to block.
+// readAhead reads until n blocks are pending, or to the end.
+func (s *source) readAhead(n int) {
+	for len(s.pending) < n && !s.done && s.err == nil {
+		s.fill()
+	}
+}
+
+// fill reads on, and makes a block of the lines that are complete.
 func (s *source) fill() {
 	old := len(s.buffer)
 	s.buffer = slices.Grow(s.buffer, blockSize)[:old+blockSize]
@@ -104,7 +112,9 @@ func (s *source) fill() {
 		}
 		end = old + i + 1
 	}
-	s.block = strings.ReplaceAll(strings.ReplaceAll(string(s.buffer[:end]), "\r\n", "\n"), "\r", "\n")
+	if end > 0 {
+		s.pending = append(s.pending, strings.ReplaceAll(strings.ReplaceAll(string(s.buffer[:end]), "\r\n", "\n"), "\r", "\n"))
+	}
 	s.buffer = append(s.buffer[:0], s.buffer[end:]...)
 }
 

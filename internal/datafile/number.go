@@ -39,21 +39,30 @@ func parse(cell string) (v float64, n notation, ok bool) {
 
 // parsePlain reads a number with at most one mark.
 func parsePlain(cell string) (v float64, n notation, ok bool) {
+	// What follows the leading digits rules out Inf, NaN and 0x1p3, which ParseFloat takes.
+	mark := 0
+	if cell[0] == '-' || cell[0] == '+' {
+		mark++
+	}
+	for mark < len(cell) && cell[mark]-'0' <= 9 {
+		mark++
+	}
 	var err error
-	mark := strings.IndexByte(cell, ',')
-	if mark >= 0 {
+	switch {
+	case mark == len(cell) || cell[mark]|0x20 == 'e':
+		v, err = strconv.ParseFloat(cell, 64)
+	case cell[mark] == '.':
+		n = point
+		v, err = strconv.ParseFloat(cell, 64)
+	case cell[mark] == ',' && 0 < mark && mark < len(cell)-1:
 		var room [32]byte
 		text := append(room[:0], cell...)
 		text[mark], n = '.', comma
 		v, err = strconv.ParseFloat(string(text), 64)
-	} else if v, err = strconv.ParseFloat(cell, 64); err == nil {
-		if mark = strings.IndexByte(cell, '.'); mark >= 0 {
-			n = point
-		}
+	default:
+		return 0, bare, false
 	}
-	// ParseFloat also takes Inf, NaN, 0x1p3 and 1_000.
-	odd := len(cell) > 2 && (cell[1]|0x20 == 'x' || cell[2]|0x20 == 'x') || strings.IndexByte(cell, '_') >= 0
-	if err != nil || odd || math.IsNaN(v-v) || n == comma && (mark == 0 || mark == len(cell)-1) {
+	if err != nil || strings.IndexByte(cell, '_') >= 0 {
 		return 0, bare, false
 	}
 	if mark > 0 && mark == len(cell)-4 && isDigits(cell[mark+1:]) && isLeadingGroup(cell[:mark]) {
@@ -139,10 +148,24 @@ func (r *reading) add(v float64, n notation, cell line) {
 	case pointOrGroup, commaOrGroup:
 		r.unsure[n] = append(r.unsure[n], len(r.values))
 	}
-	if len(r.values) == cap(r.values) { // append's own steps would copy five times as much
-		r.values = append(make([]float64, 0, 2*len(r.values)+64), r.values...)
-	}
 	r.values = append(r.values, v)
+}
+
+// join appends the reading that follows r in the file.
+func (r *reading) join(next *reading) {
+	for n, cell := range next.first {
+		if r.first[n].number == 0 {
+			r.first[n] = cell
+		}
+		for _, i := range next.unsure[n] {
+			r.unsure[n] = append(r.unsure[n], len(r.values)+i)
+		}
+	}
+	r.hundreds = r.hundreds || next.hundreds
+	if need := len(r.values) + len(next.values); need > cap(r.values) { // append's own steps would copy five times as much
+		r.values = append(make([]float64, 0, 3*need), r.values...)
+	}
+	r.values = append(r.values, next.values...)
 }
 
 // settle decides what the marks mean, given the option --decimal. If doubt is
