@@ -38,6 +38,12 @@ var awkward = []string{
 	"bd27:from=-0.1,to=0.1", "bd28:from=0.9999",
 	"(0.5*normal+0.5*laplace):from=0", "(0.5*normal:mu=-20+0.5*normal:mu=20):from=-5,to=5",
 	"(0.5*(0.5*normal+0.5*t):from=1+0.5*bd2):from=30",
+
+	"poisson:lambda=0", "poisson:lambda=1e-9", "poisson:lambda=10", "poisson:lambda=745.5", "poisson:lambda=1e7",
+	"binomial:p=0", "binomial:p=1", "binomial:m=1000000000,p=5e-9", "binomial:m=100000,p=0.999", "bernoulli:p=0.001",
+	"geometric:p=1", "geometric:p=0.999", "geometric:p=0.002",
+	"poisson:from=1", "poisson:from=100,lambda=3", "binomial:from=2.5,to=3.5", "geometric:to=4", "poisson:lambda=400,to=20",
+	"0.3*poisson:lambda=0+0.7*poisson:lambda=500", "(0.5*binomial+0.5*geometric:from=10):from=10,to=40",
 }
 
 // parsable returns the names of all the cases that Parse can make.
@@ -57,6 +63,10 @@ func all(t *testing.T) []sim.Truth {
 	for _, law := range laws {
 		list = append(list, truths.From(law))
 	}
+	for _, law := range discreteLaws {
+		list = append(list, truths.From(law))
+	}
+	list = append(list, truths.Truncate(opaque{truths.Binomial(5, 0.5)}, 1, 3))
 	var many []truths.Part
 	for i := range 40 {
 		many = append(many, truths.Part{Weight: 1.0 / 40, Truth: truths.Uniform(float64(i), float64(i)+1.5)})
@@ -78,10 +88,15 @@ func TestBattery(t *testing.T) {
 			if err := truth.(sim.Validator).Validate(); err != nil {
 				t.Fatal(err)
 			}
-			edges := panels(truth)
 			checkShape(t, truth)
-			checkMass(t, truth, edges)
-			checkValues(t, truth, edges)
+			if truth.Shape().Kind == sim.Atoms {
+				checkAtoms(t, truth)
+				checkValues(t, truth, nil)
+			} else {
+				edges := panels(truth)
+				checkMass(t, truth, edges)
+				checkValues(t, truth, edges)
+			}
 			// A correct package fails the battery with probability under 1e-3.
 			checkSampler(t, truth, 1e-3/float64(len(list)))
 			checkRepeats(t, truth)
@@ -180,6 +195,25 @@ func checkMass(t *testing.T, truth sim.Truth, edges []float64) {
 	}
 }
 
+// checkAtoms compares the sum of the masses with the CDF, atom by atom and in all.
+func checkAtoms(t *testing.T, truth sim.Truth) {
+	atoms := truth.Shape().Breaks
+	total := cdf(truth, atoms[0]-0.5)
+	if total > 1e-19 {
+		t.Errorf("the mass below the first atom is %g", total)
+	}
+	for _, x := range atoms {
+		before := total
+		total += density(truth, x)
+		if !near(cdf(truth, x-0.5), before, 1e-10) || !near(cdf(truth, x), total, 1e-10) || density(truth, x+0.5) != 0 {
+			t.Fatalf("at %g the masses sum to %g, and the CDF is %g", x, total, cdf(truth, x))
+		}
+	}
+	if !near(total, 1, 1e-11) {
+		t.Errorf("the mass is %.14g", total)
+	}
+}
+
 // checkValues tries the functions on the edges and on extreme points.
 func checkValues(t *testing.T, truth sim.Truth, edges []float64) {
 	s := truth.Shape()
@@ -223,10 +257,17 @@ func checkSampler(t *testing.T, truth sim.Truth, alpha float64) {
 	// Places that are neighbours, a vector apart or a block apart are independent.
 	// Hoeffding's inequality bounds the mean product of signs.
 	median, lags := quantile(truth, 0.5), []int{1, 4, 512}
+	mean := 0.0 // of a sign, which an atom at the median upsets
+	if truth.Shape().Kind == sim.Atoms {
+		mean = 1 - 2*lower(median)
+	}
 	for _, lag := range lags {
 		var sum float64
 		for i := range n - lag {
-			sum += math.Copysign(1, x[i]-median) * math.Copysign(1, x[i+lag]-median)
+			sum += math.Copysign(1, x[i]-median)*math.Copysign(1, x[i+lag]-median) - mean*mean
+		}
+		if mean != 0 {
+			sum /= math.Sqrt2 // the terms are then dependent, but form two independent sets
 		}
 		if math.Abs(sum) > math.Sqrt(2*n*math.Log(2*3*float64(len(lags))/alpha)) {
 			t.Errorf("values %d apart have sign correlation %.4f", lag, sum/n)

@@ -1,6 +1,7 @@
 package truths_test
 
 import (
+	"math"
 	"testing"
 
 	"github.com/ratebench/ratebench/sim"
@@ -10,7 +11,7 @@ import (
 var timed = []string{
 	"normal", "normal:mu=1", "mw2", "mw10", "mw11", "uniform", "exponential", "laplace", "cauchy", "t",
 	"gamma:shape=2", "gamma:shape=0.5", "beta", "bd14", "bd27", "0.7*normal+0.3*gamma:shape=2",
-	"normal:from=0", "normal:from=1.8", "normal:from=8",
+	"normal:from=0", "normal:from=1.8", "normal:from=8", "poisson:lambda=3", "poisson:lambda=1e6", "geometric",
 }
 
 func benchmark(b *testing.B, work func(t sim.Truth, dst, x []float64)) {
@@ -34,6 +35,12 @@ func BenchmarkDraw(b *testing.B) {
 
 func BenchmarkDensity(b *testing.B) { benchmark(b, sim.Truth.Density) }
 func BenchmarkCDF(b *testing.B)     { benchmark(b, sim.Truth.CDF) }
+
+func BenchmarkNormal(b *testing.B) {
+	for b.Loop() {
+		truths.Normal(math.E, math.Pi)
+	}
+}
 
 func BenchmarkFamilies(b *testing.B) {
 	for b.Loop() {

@@ -26,6 +26,14 @@ func Families() []spec.Entry[sim.Truth] {
 			func(k gammaKeys) sim.Truth { return k.truncate(Gamma(k.Shape, k.Rate)) }),
 		define("beta", "beta law on [0, 1]",
 			func(k betaKeys) sim.Truth { return k.truncate(Beta(k.A, k.B)) }),
+		define("poisson", "Poisson law (discrete)",
+			func(k poissonKeys) sim.Truth { return k.truncate(Poisson(k.Lambda)) }),
+		define("binomial", "number of successes in m trials (discrete)",
+			func(k binomialKeys) sim.Truth { return k.truncate(Binomial(k.M, k.P)) }),
+		define("bernoulli", "1 with probability p, or else 0 (discrete)",
+			func(k bernoulliKeys) sim.Truth { return k.truncate(Bernoulli(k.P)) }),
+		define("geometric", "number of failures before the first success (discrete)",
+			func(k geometricKeys) sim.Truth { return k.truncate(Geometric(k.P)) }),
 	}
 	for _, list := range []struct {
 		prefix, credit string

@@ -42,8 +42,8 @@ func ExampleParse() {
 func ExampleFrom() {
 	t := truths.From(distuv.Weibull{K: 2, Lambda: 1})
 	fmt.Println(t.Name(), t.Shape().Lo, t.Shape().Hi)
-	fmt.Println(truths.From(distuv.Poisson{Lambda: 3}).(sim.Validator).Validate())
+	fmt.Println(truths.From(distuv.Poisson{Lambda: -3}).(sim.Validator).Validate())
 	// Output:
 	// distuv.Weibull(K=2,Lambda=1) 0 +Inf
-	// distuv.Poisson(Lambda=3): it has an atom at 0: the law is discrete, or a parameter is unset or invalid
+	// distuv.Poisson(Lambda=-3): poisson:lambda=-3: lambda must lie between 0 and 1e09
 }

@@ -3,6 +3,7 @@ package truths
 import (
 	"errors"
 	"reflect"
+	"slices"
 	"sync"
 
 	"github.com/ratebench/ratebench/sim"
@@ -29,7 +30,9 @@ func asLaw(t sim.Truth) *law {
 	l := &law{name: t.Name(), shape: t.Shape(), pdf: scalar(t.Density), cdf: scalar(t.CDF), coarse: true, draw: t.Draw}
 	switch {
 	case l.shape.Kind == sim.Atoms:
-		return invalidf(l.name, "a discrete law cannot be mixed or truncated")
+		if x := l.shape.Breaks; len(x) == 0 || !slices.IsSorted(x) || !(l.shape.Lo <= x[0] && x[len(x)-1] <= l.shape.Hi) {
+			return invalidf(l.name, "its Shape must list its atoms in Breaks, ascending from Lo to Hi")
+		}
 	case !(l.shape.Lo < l.shape.Hi):
 		return invalidf(l.name, "its Shape has no support: Lo must be below Hi")
 	}
@@ -37,6 +40,9 @@ func asLaw(t sim.Truth) *law {
 	l.logPDF = func(x float64) float64 { return log(l.pdf(x)) }
 	if t, ok := t.(sim.LogDensitier); ok {
 		l.logPDF = scalar(t.LogDensity)
+	}
+	if l.shape.Kind == sim.Atoms {
+		return l.discrete(listed(l.shape.Breaks))
 	}
 	return l
 }

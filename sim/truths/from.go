@@ -12,7 +12,7 @@ import (
 	"github.com/ratebench/ratebench/sim"
 )
 
-// A Law is a continuous distribution in the manner of gonum's distuv.
+// A Law is a distribution in the manner of gonum's distuv.
 type Law interface {
 	Prob(x float64) float64
 	CDF(x float64) float64
@@ -26,7 +26,11 @@ type Law interface {
 // Values come from the sample's stream, never from a source that dist holds:
 // through Rand if dist has a Src field that governs it, and otherwise through
 // Quantile or by inverting the CDF. LogProb is used if there is one. Validate
-// refuses a discrete law, and one whose density does not match its CDF.
+// refuses a law whose density does not match its CDF.
+//
+// Of discrete laws it takes distuv's: Bernoulli, Binomial, Categorical and
+// Poisson. These are always drawn by inversion. For another, implement
+// [sim.Truth].
 func From(dist Law) sim.Truth {
 	v := reflect.ValueOf(dist)
 	if !reflect.Indirect(v).IsValid() {
@@ -38,6 +42,9 @@ func From(dist Law) sim.Truth {
 		return invalidf(name, "%w", d.err)
 	}
 	dist, _ = clone(dist) // later changes must not belie the name
+	if l := fromDiscrete(name, dist); l != nil {
+		return l
+	}
 	a := adapt(dist)
 	l := &law{name: name, coarse: true, shape: a.shape(), pdf: a.pdf, logPDF: a.logPDF, cdf: a.cdf}
 	l.sf = func(x float64) float64 { return 1 - a.cdf(x) }
@@ -62,6 +69,52 @@ func From(dist Law) sim.Truth {
 		l.draw = inversion(l)
 	}
 	return l
+}
+
+// fromDiscrete returns nil unless dist is one of distuv's discrete laws. It
+// takes only their parameters: their samplers are wrong for some of those.
+func fromDiscrete(name string, dist Law) *law {
+	var same sim.Truth
+	switch d := dist.(type) {
+	case *distuv.Bernoulli:
+		same = Bernoulli(d.P)
+	case *distuv.Binomial:
+		if d.N != math.Floor(d.N) {
+			return invalidf(name, "N must be a whole number")
+		}
+		same = Binomial(int(min(max(d.N, 0), 2*maxCount)), d.P)
+	case *distuv.Poisson:
+		same = Poisson(d.Lambda)
+	case *distuv.Categorical:
+		return categorical(name, d)
+	default:
+		return nil
+	}
+	l := *asLaw(same)
+	if l.err != nil {
+		return invalidf(name, "%w", l.err)
+	}
+	l.name, l.keyed = name, false
+	return &l
+}
+
+func categorical(name string, d *distuv.Categorical) *law {
+	var atoms []float64
+	masses := map[float64]float64{} // a copy, since Reweight changes d in place
+	for k := 0.0; k < float64(d.Len()); k++ {
+		if p := d.Prob(k); p > 0 {
+			atoms, masses[k] = append(atoms, k), p
+		}
+	}
+	if len(atoms) == 0 {
+		return invalidf(name, "it has no mass; make it with NewCategorical")
+	}
+	l := &law{
+		name: name, shape: sim.Shape{Lo: atoms[0], Hi: atoms[len(atoms)-1]},
+		pdf:    func(x float64) float64 { return masses[x] },
+		logPDF: func(x float64) float64 { return log(masses[x]) },
+	}
+	return l.discrete(listed(atoms))
 }
 
 // clone returns a shallow copy of dist, and the copy's settable value.

@@ -28,6 +28,14 @@ var laws = []truths.Law{
 	shared{&distuv.Exponential{Rate: 1}}, leaky{distuv.UnitNormal},
 }
 
+var discreteLaws = []truths.Law{
+	distuv.Poisson{Lambda: 10}, &distuv.Binomial{N: 20, P: 0.3}, distuv.Bernoulli{P: 0.2},
+	distuv.NewCategorical([]float64{0, 1, 0, 2, 4}, nil),
+}
+
+// counts is a user's discrete law.
+type counts struct{ distuv.Poisson }
+
 // naive is an exponential law whose formulas ignore the support.
 type naive float64
 
@@ -166,10 +174,10 @@ func TestFromRefuses(t *testing.T) {
 	cycle := []any{nil, nil}
 	cycle[0], cycle[1] = cycle, cycle
 	for want, list := range map[string][]truths.Law{
-		"is discrete": {
-			distuv.Poisson{Lambda: 3}, distuv.Poisson{Lambda: 1e9}, distuv.Binomial{N: 20, P: 0.3},
-			distuv.Bernoulli{P: 0.5}, distuv.NewCategorical([]float64{1, 2}, nil),
-		},
+		"is discrete":  {counts{distuv.Poisson{Lambda: 3}}, counts{distuv.Poisson{Lambda: 1e9}}},
+		"must lie":     {distuv.Poisson{Lambda: -1}, distuv.Binomial{N: 1e14, P: 0.5}, distuv.Bernoulli{P: 2}},
+		"whole number": {distuv.Binomial{N: 2.5, P: 0.5}},
+		"has no mass":  {distuv.Categorical{}},
 		"unset or invalid": {
 			distuv.StudentsT{Nu: 3}, distuv.Normal{}, distuv.Normal{Sigma: -1}, distuv.Gamma{Alpha: -1, Beta: 1},
 			distuv.Gamma{Alpha: 1}, distuv.Beta{}, distuv.Uniform{Min: 1}, distuv.Uniform{}, distuv.Triangle{},

@@ -31,17 +31,35 @@ type law struct {
 
 	draw func(dst []float64, src *sim.Stream)
 
+	// These are set only for a discrete law, whose pdf gives masses.
+	atoms atomLister
+	table func() *atomTable
+
+	// normals, if set, gives the density faster than pdf does.
+	normals bumps
+
 	// What the law is made of, for those that are made of it in turn.
 	bump  *bump       // a normal law
 	parts []component // a mixture
 	cut   *cut        // a truncation
 }
 
-func (l *law) Name() string     { return l.name }
-func (l *law) Validate() error  { return l.err }
-func (l *law) Shape() sim.Shape { return l.shape }
+func (l *law) Name() string    { return l.name }
+func (l *law) Validate() error { return l.err }
+
+func (l *law) Shape() sim.Shape {
+	shape := l.shape
+	if l.table != nil {
+		shape.Breaks = l.table().x
+	}
+	return shape
+}
 
 func (l *law) Density(dst, x []float64) {
+	if l.normals != nil {
+		l.normals.densities(dst, x)
+		return
+	}
 	for i, v := range x {
 		dst[i] = l.density(v)
 	}
@@ -79,10 +97,15 @@ func (l *law) logDensity(x float64) float64 {
 	return l.logPDF(x)
 }
 
+// before reports whether the support begins too late for any mass up to x.
+func (l *law) before(x float64) bool {
+	return x < l.shape.Lo || x == l.shape.Lo && l.atoms == nil
+}
+
 // below returns P(X ≤ x).
 func (l *law) below(x float64) float64 {
 	switch {
-	case x <= l.shape.Lo:
+	case l.before(x):
 		return 0
 	case x >= l.shape.Hi:
 		return 1
@@ -93,7 +116,7 @@ func (l *law) below(x float64) float64 {
 // above returns P(X > x).
 func (l *law) above(x float64) float64 {
 	switch {
-	case x <= l.shape.Lo:
+	case l.before(x):
 		return 1
 	case x >= l.shape.Hi:
 		return 0

@@ -21,7 +21,8 @@ type Part struct {
 
 // Mixture returns the law that draws from each part with its weight as the
 // probability. Weights must be positive and sum to 1, within 1e-9. The order of
-// the parts is kept in the name, and so affects the values drawn.
+// the parts is kept in the name, and so affects the values drawn. Either all
+// the parts are discrete, or none is.
 func Mixture(parts ...Part) sim.Truth {
 	if len(parts) == 0 {
 		return invalid("()", errors.New("a mixture needs at least one part"))
@@ -44,6 +45,9 @@ func Mixture(parts ...Part) sim.Truth {
 		if !(p.Weight > 0) {
 			cause = fmt.Errorf("the weight of %s must be positive", term)
 		}
+		if (l.atoms == nil) != (laws[0].atoms == nil) {
+			cause = errors.New("a discrete law cannot be mixed with one that has a density")
+		}
 	}
 	name := strings.Join(terms, "+")
 	if cause == nil && math.Abs(sum-1) > 1e-9 {
@@ -65,6 +69,9 @@ func Mixture(parts ...Part) sim.Truth {
 		for _, inner := range l.parts {
 			m = append(m, component{law: inner.law, weight: max(weight*inner.weight, tiniest)})
 		}
+	}
+	if m[0].atoms != nil {
+		return m.discrete(name)
 	}
 	return m.law(name)
 }
@@ -106,6 +113,7 @@ func (m mixture) law(name string) *law {
 	w := newWheel(m)
 	if normal := asBumps(m); normal != nil {
 		l.shape, l.pdf, l.draw = normal.shape(), normal.density, normal.sampler(w)
+		l.normals = normal.batched()
 	} else {
 		l.shape = m.shape()
 		l.draw = inBlocks(func(dst []float64, src *sim.Stream) { m.draw(dst, w, src) })

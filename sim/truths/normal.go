@@ -20,13 +20,14 @@ type normalKeys struct {
 
 // Normal returns the normal law with mean mu and standard deviation sigma.
 func Normal(mu, sigma float64) sim.Truth {
-	name := spec.Name("normal", normalKeys{Mu: mu, Sigma: sigma})
+	name := normalName(mu, sigma)
 	if err := cmp.Or(checkLocation("mu", mu), checkScale("sigma", sigma)); err != nil {
 		return invalidf(name, "%w", err)
 	}
-	b := &bump{mu, sigma, 1 / sigma, -math.Log(sigma) - logRoot2Pi}
+	m := bumps{{mu, sigma, 1 / sigma, -math.Log(sigma) - logRoot2Pi}}
+	b := &m[0]
 	l := &law{
-		shape:  bumps{*b}.shape(),
+		shape:  m.shape(),
 		logPDF: b.logDensity,
 		cdf:    func(x float64) float64 { return phi((x - mu) / sigma) },
 		sf:     func(x float64) float64 { return phi((mu - x) / sigma) },
@@ -35,9 +36,23 @@ func Normal(mu, sigma float64) sim.Truth {
 			src.Normal(dst)
 			rescale(dst, mu, sigma)
 		},
-		bump: b,
+		bump: b, normals: m.batched(),
 	}
 	return family{l.named(name), map[string]float64{"mu": mu, "sigma": sigma}}
+}
+
+// normalName is spec.Name without reflection, since every parametric fit makes
+// a law.
+func normalName(mu, sigma float64) string {
+	switch {
+	case mu == 0 && sigma == 1:
+		return "normal"
+	case mu == 0:
+		return "normal:sigma=" + spec.FormatNumber(sigma)
+	case sigma == 1:
+		return "normal:mu=" + spec.FormatNumber(mu)
+	}
+	return "normal:mu=" + spec.FormatNumber(mu) + ",sigma=" + spec.FormatNumber(sigma)
 }
 
 // phi is the standard normal CDF.
@@ -82,15 +97,39 @@ func (m bumps) density(x float64) float64 {
 	return sum
 }
 
+// batched returns m, or nil if a bump is so high that densities would lose
+// values of ordinary size to underflow.
+func (m bumps) batched() bumps {
+	if slices.ContainsFunc(m, func(b bump) bool { return b.logPeak > 30 }) {
+		return nil
+	}
+	return m
+}
+
+// densities is density for a batch.
+func (m bumps) densities(dst, x []float64) {
+	for i, v := range x {
+		dst[i] = 0
+		if math.IsNaN(v) {
+			dst[i] = v
+		}
+	}
+	for _, b := range m {
+		vec.AddNormal(dst, x, b.mu, b.perSD, exp(b.logPeak))
+	}
+}
+
 // shape marks each bump at 0, 4 and 9 standard deviations either way, unless
 // there is a mark within half of one already.
 func (m bumps) shape() sim.Shape {
-	m = slices.SortedStableFunc(slices.Values(m), func(a, b bump) int { return cmp.Compare(a.sd, b.sd) })
+	if len(m) > 1 {
+		m = slices.SortedStableFunc(slices.Values(m), func(a, b bump) int { return cmp.Compare(a.sd, b.sd) })
+	}
 	first, last := inf, -inf
 	for _, b := range m {
 		first, last = min(first, b.mu-9*b.sd), max(last, b.mu+9*b.sd)
 	}
-	marks := slices.Compact([]float64{first, last})
+	marks := slices.Compact(append(make([]float64, 0, 5*len(m)), first, last))
 	for _, b := range m {
 		for _, k := range [...]float64{0, -4, 4, -9, 9} {
 			x := b.mu + k*b.sd

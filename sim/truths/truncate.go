@@ -33,7 +33,7 @@ const (
 
 // Truncate returns the law of t given that its value lies between from and to.
 // A bound that is infinite or beyond the support is no bound, and with none the
-// result is t.
+// result is t. A discrete law keeps its atoms at the bounds.
 //
 // The mass kept must be at least 1e-250. For a law from elsewhere, even through
 // [From], whose tails cannot be trusted that far, it must be at least 1e-6.
@@ -79,6 +79,9 @@ func (c *cut) law() *law {
 	whole, name := c.whole, c.name()
 	if err := checkNesting(name); err != nil {
 		return invalid(name, err)
+	}
+	if whole.atoms != nil {
+		return c.discrete(name)
 	}
 	lo, hi := c.ends()
 	if !(lo < hi) {
