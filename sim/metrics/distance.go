@@ -4,6 +4,9 @@
 // declares its [sim.Shape], each distance is within 0.3% of its exact value or
 // else the fit fails. For an opaque one that holds for the mean over many fits.
 // There is no fixed grid, no tail is cut, and an infinite distance is +Inf.
+//
+// Between discrete laws f and g are masses, and sums stand for integrals. Only
+// [KS] compares a discrete law with a density.
 package metrics
 
 import (
@@ -79,6 +82,9 @@ func (d Distance) For(t sim.Truth) (sim.Score, error) {
 	if err := d.Validate(); err != nil {
 		return nil, err
 	}
+	if _, ok := discreteShape(t); ok {
+		return d.forDiscrete(t)
+	}
 	truth, err := survey(t)
 	if err != nil {
 		return nil, err
@@ -87,17 +93,22 @@ func (d Distance) For(t sim.Truth) (sim.Score, error) {
 	if err := truth.checkWindow(m.window); err != nil {
 		return nil, err
 	}
+	return d.choose(m.integral, m.supremum, m.kolmogorov), nil
+}
+
+// choose makes the distance from the integral of its loss, or one of the suprema.
+func (d Distance) choose(integral, supremum, kolmogorov sim.Score) sim.Score {
 	switch d.name {
 	case "l2":
-		return transformed(m.integral, math.Sqrt), nil
+		return transformed(integral, math.Sqrt)
 	case "tv":
-		return transformed(m.integral, func(l1 float64) float64 { return l1 / 2 }), nil
+		return transformed(integral, func(l1 float64) float64 { return l1 / 2 })
 	case "sup":
-		return m.supremum, nil
+		return supremum
 	case "ks":
-		return m.kolmogorov, nil
+		return kolmogorov
 	}
-	return m.integral, nil
+	return integral
 }
 
 func (d Distance) loss() loss {

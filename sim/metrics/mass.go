@@ -5,6 +5,12 @@ import "github.com/ratebench/ratebench/sim"
 // Mass returns the integral of the estimate e, fitted to s, over the line.
 // The law near only guides the search: it should lie where most of s does.
 func Mass(e sim.Estimate, s *sim.Sample, near sim.Truth) (float64, error) {
+	if _, ok := discreteShape(near); ok {
+		if err := checkDiscrete(near); err != nil {
+			return 0, err
+		}
+		near = spread(near)
+	}
 	truth, err := survey(near)
 	if err != nil {
 		return 0, err

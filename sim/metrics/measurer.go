@@ -32,6 +32,7 @@ const tolerance = 3e-4
 
 var (
 	errNoDensity = sim.Unsupported("the estimate has no density; only ks applies to it")
+	errSigned    = sim.Unsupported("the estimate may be negative, so this distance is undefined")
 
 	// errInfinite ends an integration whose value is +Inf.
 	errInfinite = errors.New("infinite")
@@ -168,7 +169,7 @@ func (m *measurer) begin(e sim.Estimate, s *sim.Sample) (err error) {
 	case m.shape.Kind == sim.Atoms:
 		return errNoDensity
 	case m.shape.Signed && m.loss.needsNonnegative():
-		return sim.Unsupported("the estimate may be negative, so this distance is undefined")
+		return errSigned
 	case !(m.shape.Lo <= m.shape.Hi):
 		return fmt.Errorf("the estimate's support, %g to %g, is empty", m.shape.Lo, m.shape.Hi)
 	}

@@ -28,6 +28,9 @@ func (p Point) For(t sim.Truth) (sim.Score, error) {
 	if math.IsNaN(p.X) || math.IsInf(p.X, 0) {
 		return nil, fmt.Errorf("x must be finite, not %v", p.X)
 	}
+	if _, ok := discreteShape(t); ok {
+		return p.forDiscrete(t)
+	}
 	truth, err := survey(t)
 	if err != nil {
 		return nil, err
@@ -44,7 +47,7 @@ func (p Point) For(t sim.Truth) (sim.Score, error) {
 		f = math.Inf(1)
 	}
 	return func(e sim.Estimate, _ *sim.Sample) (float64, error) {
-		if a, ok := e.(sim.Shaper); ok && a.Shape().Kind == sim.Atoms {
+		if _, ok := discreteShape(e); ok {
 			return 0, errNoDensity
 		}
 		g := valueAt(e.Density, x)

@@ -42,9 +42,6 @@ func survey(t sim.Truth) (*surveyed, error) {
 		}
 	}
 	s := &surveyed{Truth: t, shape: t.Shape()}
-	if s.shape.Kind == sim.Atoms {
-		return nil, sim.Unsupported("the truth has no density")
-	}
 	if !(s.shape.Lo < s.shape.Hi) {
 		return nil, fmt.Errorf("the truth's support, %g to %g, is empty", s.shape.Lo, s.shape.Hi)
 	}
