@@ -11,7 +11,7 @@ import (
 	"github.com/ratebench/ratebench/sim/truths"
 )
 
-var dataDriven = []Rule{Normal, Silverman, SJ, Scott, FD, Wand}
+var dataDriven = []Rule{Normal, Silverman, SJ, LSCV, ISJ, Double, Scott, FD, Wand}
 
 func selected(t *testing.T, r Rule, x ...float64) float64 {
 	t.Helper()
@@ -68,7 +68,7 @@ func TestNoSpreadIsANamedFailure(t *testing.T) {
 	}
 }
 
-// pairSum is roughness.of from its definition, for k = 2 or 3.
+// pairSum is roughness.of from its definition, over n(n-1) in place of n².
 func pairSum(x []float64, k int, a float64) (sum float64) {
 	for _, p := range x {
 		for _, q := range x {
@@ -76,11 +76,11 @@ func pairSum(x []float64, k int, a float64) (sum float64) {
 			if math.Abs(u) > 40 {
 				continue
 			}
-			polynomial := math.Pow(u, 4) - 6*u*u + 3
-			if k == 3 {
-				polynomial = -(math.Pow(u, 6) - 15*math.Pow(u, 4) + 45*u*u - 15)
+			previous, hermite := 0.0, 1.0
+			for j := range 2 * k {
+				previous, hermite = hermite, u*hermite-float64(j)*previous
 			}
-			sum += polynomial * math.Exp(-u*u/2)
+			sum += float64(1-k%2*2) * hermite * math.Exp(-u*u/2)
 		}
 	}
 	n := float64(len(x))

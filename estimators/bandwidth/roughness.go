@@ -17,7 +17,7 @@ import (
 // outlier or a narrow peak costs no accuracy.
 type roughness struct {
 	resolution
-	lattices rebin.Lattices // their nodes move with the data, which keeps the rules equivariant
+	lattices rebin.Lattices
 	levels   []pairCounts
 	err      error // the first error met
 }
@@ -48,8 +48,9 @@ const (
 	sqrt2Pi = math.Sqrt2 * math.SqrtPi
 )
 
-func newRoughness(s *sim.Sample, unit float64, r resolution) *roughness {
-	return &roughness{resolution: r, lattices: rebin.Lattices{Sample: s, Origin: s.Quantile(0.25), Unit: unit, Ahead: r.ahead}}
+func newRoughness(s *sim.Sample, sd float64, r resolution) *roughness {
+	origin, unit := frame(s, sd)
+	return &roughness{resolution: r, lattices: rebin.Lattices{Sample: s, Origin: origin, Unit: unit, Ahead: r.ahead}}
 }
 
 // of returns the mean over all pairs i, j of (-1)^k φ_a^(2k)(X_i - X_j), which

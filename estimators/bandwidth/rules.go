@@ -63,7 +63,8 @@ var kernelRules = map[KernelRule]formula{
 		return power(4/(3*n), 0.2) * sd, nil
 	},
 	Silverman: func(s *sim.Sample, n, sd float64) (float64, error) {
-		return 0.9 * min(sd, robustScale(s, sd, 1.34)) * power(n, -0.2), nil
+		_, scale := robustScale(s, sd, 1.34)
+		return 0.9 * min(sd, scale) * power(n, -0.2), nil
 	},
 	SJ:     sheatherJones,
 	LSCV:   leastSquares,
@@ -76,7 +77,8 @@ var binRules = map[BinRule]formula{
 		return math.Cbrt(24*math.SqrtPi/n) * sd, nil
 	},
 	FD: func(s *sim.Sample, n, sd float64) (float64, error) {
-		return 2 * normalIQR * robustScale(s, sd, normalIQR) / math.Cbrt(n), nil
+		_, scale := robustScale(s, sd, normalIQR)
+		return 2 * normalIQR * scale / math.Cbrt(n), nil
 	},
 	Wand: wand,
 	CV:   func(s *sim.Sample, _, _ float64) (float64, error) { return CrossValidate(s, BinsFrom(s, 0)) },
@@ -107,18 +109,23 @@ func (f formula) apply(name string, s *sim.Sample) (float64, error) {
 // rules round it.
 const normalIQR = 1.349
 
-// robustScale returns IQR/divisor. If ties make that zero it returns sd, and
-// flags the fit.
-func robustScale(s *sim.Sample, sd, divisor float64) float64 {
-	if iqr := s.Quantile(0.75) - s.Quantile(0.25); iqr > 0 {
-		return iqr / divisor
+// robustScale returns the lower quartile and IQR/divisor. If ties make that
+// zero it returns sd instead, and flags the fit.
+func robustScale(s *sim.Sample, sd, divisor float64) (quartile, scale float64) {
+	quartile = s.Quantile(0.25)
+	if iqr := s.Quantile(0.75) - quartile; iqr > 0 {
+		return quartile, iqr / divisor
 	}
 	s.Flag("IQR is zero, sd used")
-	return sd
+	return quartile, sd
 }
 
-// scale is the unit of the rules that an outlier must not mislead.
-func scale(s *sim.Sample, sd float64) float64 { return min(sd, robustScale(s, sd, normalIQR)) }
+// frame returns an origin and a unit that move with the data, which keeps the
+// rules equivariant, and that no outlier misleads.
+func frame(s *sim.Sample, sd float64) (origin, unit float64) {
+	origin, unit = robustScale(s, sd, normalIQR)
+	return origin, min(sd, unit)
+}
 
 // power is math.Pow for a positive x, at a third of the cost.
 func power(x, y float64) float64 { return math.Exp(y * math.Log(x)) }
@@ -126,7 +133,7 @@ func power(x, y float64) float64 { return math.Exp(y * math.Log(x)) }
 // sheatherJones solves the equation of Sheather and Jones. Of several roots it
 // takes the first that it meets, going down from the oversmoothed bandwidth.
 func sheatherJones(s *sim.Sample, n, sd float64) (float64, error) {
-	r := newRoughness(s, scale(s, sd), fewPilots)
+	r := newRoughness(s, sd, fewPilots)
 	pairs := n / (n - 1)
 	ratio := r.of(2, 1.24*power(n, -1.0/7)) / r.of(3, 1.23*power(n, -1.0/9))
 	pilot := 1.357 * power(ratio, 1.0/7)
@@ -155,9 +162,9 @@ func sheatherJones(s *sim.Sample, n, sd float64) (float64, error) {
 const FlagNoRoot = "isj has no root, sj used"
 
 // improvedSheatherJones takes the first root at which h overtakes the plug-in
-// bandwidth that six stages derive from it, from 0.04 to 4 times scale·n^-1/5.
+// bandwidth that six stages derive from it, from 0.04 to 4 times unit·n^-1/5.
 func improvedSheatherJones(s *sim.Sample, n, sd float64) (float64, error) {
-	r := newRoughness(s, scale(s, sd), manyPilots)
+	r := newRoughness(s, sd, manyPilots)
 	r.lattices.Ahead = 0 // the scan starts at its finest lattice
 	excess := func(logH float64) float64 {
 		q := r.of(7, math.Sqrt2*math.Exp(logH))
@@ -185,7 +192,7 @@ func improvedSheatherJones(s *sim.Sample, n, sd float64) (float64, error) {
 }
 
 func wand(s *sim.Sample, n, sd float64) (float64, error) {
-	r := newRoughness(s, scale(s, sd), fewPilots)
+	r := newRoughness(s, sd, fewPilots)
 	curvature := r.of(2, math.Sqrt2*power(2/(5*n), 1.0/7))
 	slope := r.of(1, power(math.Sqrt(2/math.Pi)/(curvature*n), 0.2))
 	return r.lattices.Unit * math.Cbrt(6/(slope*n)), r.err

@@ -13,28 +13,32 @@ import (
 
 // KernelRange returns the Gaussian bandwidths at which searches start: from
 // 1/12 to 3 times 1.06 min(sd, IQR/1.349) n^-1/5.
-func KernelRange(s *sim.Sample) (lo, hi float64, err error) { return around(s, 1.06, -1.0/5) }
+func KernelRange(s *sim.Sample) (lo, hi float64, err error) { return rangeOf(s, kernelRange) }
 
 // BinRange returns the bin widths at which searches start: from 1/12 to 3
 // times 3.49 min(sd, IQR/1.349) n^-1/3.
-func BinRange(s *sim.Sample) (lo, hi float64, err error) { return around(s, 3.49, -1.0/3) }
+func BinRange(s *sim.Sample) (lo, hi float64, err error) { return rangeOf(s, binRange) }
 
-func around(s *sim.Sample, c, exponent float64) (lo, hi float64, err error) {
+func rangeOf(s *sim.Sample, of func(unit, n float64) (lo, hi float64)) (lo, hi float64, err error) {
 	_, sd := s.Moments()
 	if sd == 0 {
 		return 0, 0, errors.New("a search for h needs at least two different values")
 	}
-	reference := c * scale(s, sd) * power(float64(s.Len()), exponent)
-	return reference / 12, 3 * reference, nil
+	_, unit := frame(s, sd)
+	lo, hi = of(unit, float64(s.Len()))
+	return lo, hi, nil
 }
+
+func kernelRange(unit, n float64) (lo, hi float64) { return around(1.06 * unit * power(n, -0.2)) }
+
+func binRange(unit, n float64) (lo, hi float64) { return around(3.49 * unit / math.Cbrt(n)) }
+
+func around(reference float64) (lo, hi float64) { return reference / 12, 3 * reference }
 
 // leastSquares minimises ∫g² - 2 mean g_(-i)(X_i), where g_(-i) leaves X_i out.
 func leastSquares(s *sim.Sample, n, sd float64) (float64, error) {
-	lo, hi, err := KernelRange(s)
-	if err != nil {
-		return 0, err
-	}
-	r := newRoughness(s, scale(s, sd), manyPilots)
+	r := newRoughness(s, sd, manyPilots)
+	lo, hi := kernelRange(r.lattices.Unit, n)
 	search := Search{Lo: lo, Hi: hi * 2 / 3, PerOctave: 4, Tolerance: 1e-4, Widen: true}
 	return search.Minimize(s, func(h float64) (float64, error) {
 		r.err = nil
@@ -46,30 +50,45 @@ func leastSquares(s *sim.Sample, n, sd float64) (float64, error) {
 
 // doubleKernel minimises the L1 distance between the estimates with the kernels
 // K_h and L_2h, where K is Gaussian and L = 2K - K∗K.
-func doubleKernel(s *sim.Sample, n, _ float64) (float64, error) {
-	lo, hi, err := KernelRange(s)
-	if err != nil {
-		return 0, err
-	}
-	lattices := rebin.Lattices{Sample: s, Origin: s.Quantile(0.25), Unit: lo / 4.5, Ahead: 5}
-	var taps, difference []float64
+func doubleKernel(s *sim.Sample, n, sd float64) (float64, error) {
+	origin, unit := frame(s, sd)
+	lo, hi := kernelRange(unit, n)
+	lattices := rebin.Lattices{Sample: s, Origin: origin, Unit: lo / 4.5, Ahead: 5}
+	var taps, padded []float64
 	return Search{Lo: lo, Hi: hi, Widen: true}.Minimize(s, func(h float64) (float64, error) {
 		level := math.Ilogb(h / lattices.Unit / 4)
 		steps := math.Ldexp(h/lattices.Unit, -level)
 		half := int(doubleReach * steps)
-		b, spread, err := lattices.At(level, 2*half)
+		b, spread, err := lattices.At(level, half)
 		if err != nil {
 			return 0, err
 		}
 		taps = doubleTaps(taps, half, steps, spread)
-		total := float64(len(b.Remote)) * absoluteSum(taps)
+		alone := absoluteSum(taps)
+		total := float64(len(b.Remote)) * alone
 		for _, run := range b.Runs {
-			difference = slices.Grow(difference[:0], len(run.Y))[:len(run.Y)-2*half]
-			vec.Correlate(difference, run.Y, taps)
-			total += absoluteSum(difference)
+			if holdsOne(run.Y[half : len(run.Y)-half]) { // as most runs in a heavy tail do
+				total += alone
+				continue
+			}
+			padded = slices.Grow(padded[:0], len(run.Y)+2*half)[:len(run.Y)+2*half]
+			clear(padded[:half])
+			clear(padded[half+copy(padded[half:], run.Y):])
+			vec.Correlate(run.Y, padded, taps)
+			total += absoluteSum(run.Y)
 		}
 		return total / n, nil
 	})
+}
+
+func holdsOne(weights []float64) bool {
+	count := 0.0
+	for _, w := range weights {
+		if count += w; count > 1.5 {
+			return false
+		}
+	}
+	return true
 }
 
 // doubleReach is where K_h - L_2h is cut, in bandwidths.

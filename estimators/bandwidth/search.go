@@ -73,9 +73,9 @@ func (r Search) Minimize(s *sim.Sample, score func(h float64) (float64, error)) 
 		return 0, t.err
 	case least == math.Inf(1):
 		return 0, cmp.Or(t.err, fmt.Errorf("the score is infinite for every h from %g to %g, so none is best", r.Lo, r.Hi))
-	case best == top:
+	case t.at(best) == t.at(top):
 		s.Flag(FlagHigh)
-	case best == bottom:
+	case t.at(best) == t.at(bottom):
 		s.Flag(FlagLow)
 	}
 	if t.err != nil {
@@ -147,6 +147,9 @@ func (t *trials) scan() (best, top, bottom float64) {
 	for best-top < patience && top > -octavesUp*perOctave {
 		top--
 		visit(top)
+	}
+	if t.Rise > 0 {
+		patience = perOctave // the rise nearly always comes first
 	}
 	for within := best; low && bottom-best < patience; {
 		bottom++

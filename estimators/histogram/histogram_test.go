@@ -2,12 +2,15 @@ package histogram
 
 import (
 	"math"
+	"slices"
 	"testing"
 
 	"pgregory.net/rapid"
 
 	"github.com/ratebench/ratebench/estimators/bandwidth"
 	"github.com/ratebench/ratebench/internal/testenv"
+	"github.com/ratebench/ratebench/sim"
+	"github.com/ratebench/ratebench/sim/truths"
 )
 
 func TestHeights(t *testing.T) {
@@ -44,4 +47,42 @@ func TestRoundedValuesOnEdges(t *testing.T) {
 			r.Fatalf("%g is not in the bin that ends there", tenth(value))
 		}
 	})
+}
+
+// leaveOneOut is the least-squares score from its definition. ∫g² is the mean of g over the sample.
+func leaveOneOut(t *testing.T, e sim.Estimator, x []float64) (score float64) {
+	n := float64(len(x))
+	whole := testenv.Fit(t, e, testenv.Sample(t, x...))
+	own := 1 / (n * whole.(sim.Parametric).Params()["h"])
+	for _, v := range x {
+		g := testenv.At(whole.Density, v)
+		score += (g - 2*(g-own)*n/(n-1)) / n
+	}
+	return score
+}
+
+func TestCVMinimisesItsScore(t *testing.T) {
+	for _, truth := range []sim.Truth{truths.MarronWand(10), truths.Exponential(1), truths.Cauchy(0, 1)} {
+		for _, origin := range []Origin{{}, {At: 0.37}, {Range: true}} {
+			s := testenv.Draw(t, truth, 400, 1)
+			x, _ := s.Values(nil)
+			e := Histogram{H: bandwidth.CV, Origin: origin}
+			got := leaveOneOut(t, e, x)
+			lo, hi, _ := e.Range(s)
+			for k := range 84 { // the widths that the rule promises to try
+				_, width, _ := e.Sweep(s)(hi * math.Pow(lo/hi, float64(k)/83))
+				if other := leaveOneOut(t, e.With(width), x); got > other+1e-12 {
+					t.Fatalf("%s on %s scores %v, and h = %v scores %v", e.Name(), truth.Name(), got, width, other)
+				}
+			}
+		}
+	}
+}
+
+func TestCVFlagsTies(t *testing.T) {
+	s := testenv.Sample(t, slices.Repeat([]float64{1, 2, 2, 3, 5}, 20)...)
+	testenv.Fit(t, Histogram{H: bandwidth.CV}, s)
+	if flags := s.TakeFlags(); !slices.Equal(flags, []string{bandwidth.FlagLow}) {
+		t.Errorf("flags %q", flags)
+	}
 }

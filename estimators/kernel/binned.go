@@ -10,7 +10,7 @@ import (
 )
 
 func smoothGaussian(b weights, p *profile, h, n float64) sim.Estimate {
-	var room [96]float64
+	var room [64]float64
 	taps := gaussianTaps(room[:], b, p, h)
 	convolve(b.Grid, taps, n)
 	return &lattice.Curve{Values: b.Grid, Width: h, Normal: true, Spikes: p.spikes(b.Remote, h, n)}
@@ -23,7 +23,7 @@ func gaussianTaps(room []float64, b weights, p *profile, h float64) []float64 {
 	ratio := math.Exp(-0.5 / (steps*steps - b.spread))
 	decay := ratio * ratio
 	half := int(p.reach*steps) + 1
-	taps := room[:2*half+1]
+	taps := slices.Grow(room[:0], 2*half+1)[:2*half+1]
 	taps[half] = 1
 	for k := 1; k <= half; k++ {
 		taps[half+k] = taps[half+k-1] * ratio

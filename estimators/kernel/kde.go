@@ -154,6 +154,9 @@ func (k KDE) fit(s *sim.Sample, h float64, shared *rebin.Lattices) (sim.Estimate
 		return nil, fmt.Errorf("h = %g is over %d times the width of the support", h, maxFolds)
 	}
 	e := &estimate{sample: s, kernel: k.profile(), h: h, bounds: b}
+	if k.Boundary == Linear {
+		e.kernel = e.kernel.forLinear()
+	}
 	w, err := e.bin(shared)
 	switch {
 	case err != nil:

@@ -25,6 +25,17 @@ type linear struct {
 	binned *linear // nil if this is the binned form, or there is none
 }
 
+// forLinear returns p with the binning that the correction needs. Binning blurs
+// the sample's edge, and the correction magnifies that to more than a large
+// sample's noise. A finer lattice cures it only for a smooth kernel.
+func (p profile) forLinear() *profile {
+	p.nodes *= 3
+	if p.crowded > 0 {
+		p.crowded = math.Inf(1)
+	}
+	return &p
+}
+
 // newLinear corrects e, which has yet to smooth w.
 func newLinear(e *estimate, w weights) (sim.Estimate, error) {
 	l := &linear{kernel: e.kernel, h: e.h, bounds: e.bounds, reach: e.kernel.reach * e.h, plain: e}
@@ -35,11 +46,14 @@ func newLinear(e *estimate, w weights) (sim.Estimate, error) {
 		}
 	}
 	e.bounds = bounds{math.Inf(-1), math.Inf(1)}
-	if w.Step > 0 {
+	// The correction grows as the ends close in, and so would the binning's errors.
+	if w.Step > 0 && 2*e.h <= l.bounds.hi-l.bounds.lo {
 		binned := *l
-		binned.tilted = l.tilt(w, e.sample)
-		e.smooth(w)
-		binned.plain, l.binned = e.binned, &binned
+		binned.tilted, l.binned = l.tilt(w, e.sample), &binned
+	}
+	e.smooth(w)
+	if l.binned != nil {
+		l.binned.plain = e.binned
 	}
 	if !e.kernel.compact {
 		l.reach = tailReach * e.h
@@ -57,7 +71,7 @@ func newLinear(e *estimate, w weights) (sim.Estimate, error) {
 	return l, nil
 }
 
-// tilt returns the tilted estimate from w, at the nodes within reach of an end.
+// tilt returns the tilted Gaussian estimate from w, at the nodes within reach of an end.
 func (l *linear) tilt(w weights, s *sim.Sample) sim.Estimate {
 	taps := l.tiltedTaps(w, float64(s.Len()))
 	half := len(taps) / 2
@@ -83,29 +97,16 @@ func (l *linear) tilt(w weights, s *sim.Sample) sim.Estimate {
 		vec.Correlate(y, near, taps)
 		grid.Runs = append(grid.Runs, sim.Run{First: first, Y: y})
 	}
-	if l.kernel == profiles[Uniform] {
-		return &lattice.Stairs{Values: grid}
-	}
 	return &lattice.Curve{Values: grid, Signed: true}
 }
 
-// tiltedTaps returns uK(u)/nh for correlation, so u falls as the index rises.
+// tiltedTaps returns uK(u)/nh, which is -h times the plain kernel's slope. It is
+// for correlation, so u falls as the index rises.
 func (l *linear) tiltedTaps(w weights, n float64) []float64 {
-	steps := l.h / w.Step
-	half := int(l.kernel.reach*steps) + 1
-	taps := make([]float64, 2*half+1)
-	if l.kernel.crowded == 0 {
-		// The tilted Gaussian is -h times the plain one's slope.
-		variance := steps*steps - w.spread
-		for k, y := range gaussianTaps(taps, w, l.kernel, l.h) {
-			taps[k] = y * float64(half-k) * steps / variance / (math.Sqrt(2*math.Pi*variance) * n * w.Step)
-		}
-		return taps
-	}
-	for k := range half {
-		u := float64(half-k) / steps
-		taps[k] = (l.kernel.moments(u + 0.5/steps)[1] - l.kernel.moments(u - 0.5/steps)[1]) / (n * w.Step)
-		taps[2*half-k] = -taps[k]
+	taps, steps := gaussianTaps(nil, w, l.kernel, l.h), l.h/w.Step
+	variance := steps*steps - w.spread
+	for k := range taps {
+		taps[k] *= float64(len(taps)/2-k) * steps / variance / (math.Sqrt(2*math.Pi*variance) * n * w.Step)
 	}
 	return taps
 }
@@ -161,8 +162,8 @@ func (l *linear) Shape() sim.Shape {
 	return shape
 }
 
-func (l *linear) Approximation(pointwise bool) sim.Estimate {
-	if l.binned == nil || pointwise && l.kernel.crowded > 0 {
+func (l *linear) Approximation(bool) sim.Estimate {
+	if l.binned == nil {
 		return l
 	}
 	return l.binned

@@ -53,12 +53,17 @@ func (d derivative) roughness() (float64, error) {
 		integral, flaws = "∫f′²", "a jump, a pole or a steep zero"
 	}
 	breaks := slices.Compact(finite(slices.Concat([]float64{d.shape.Lo}, d.shape.Breaks, []float64{d.shape.Hi})))
-	edges := slices.Concat(breaks, d.shape.Marks)
+	edges := slices.Clone(d.shape.Marks)
 	for k := 1.0; k < 16; k++ {
 		edges = append(edges, d.quantile(k/16))
 	}
 	for tail := 0x1p-5; tail > 0x1p-44; tail /= 4 {
-		edges = append(edges, d.quantile(tail), d.quantile(1-tail))
+		if math.IsInf(d.shape.Lo, 0) {
+			edges = append(edges, d.quantile(tail))
+		}
+		if math.IsInf(d.shape.Hi, 0) {
+			edges = append(edges, d.quantile(1-tail))
+		}
 	}
 	for i, at := range breaks {
 		room := d.unit
@@ -73,7 +78,7 @@ func (d derivative) roughness() (float64, error) {
 	}
 	edges = finite(edges)
 	slices.Sort(edges)
-	total, doubt := integrateSquare(d.inPanel, d.apart(edges, breaks), 1e-9)
+	total, doubt := integrateSquare(d.inPanel, d.apart(edges, breaks), 1e-7)
 	switch {
 	case total < 1e-9:
 		return 0, sim.Unsupported("h=amise needs a positive %s, and the truth's is zero", integral)
@@ -86,23 +91,11 @@ func (d derivative) roughness() (float64, error) {
 // apart drops the edges, other than breaks, that would make a panel so narrow
 // that its differences were mere rounding.
 func (d derivative) apart(edges, breaks []float64) []float64 {
-	kept := edges[:1]
-	for i := 1; i < len(edges); i++ {
-		x, last := edges[i], kept[len(kept)-1]
-		_, isBreak := slices.BinarySearch(breaks, x)
-		_, afterBreak := slices.BinarySearch(breaks, last)
-		around := edges[min(i+1, len(edges)-1)] - x
-		if len(kept) > 1 {
-			around = max(around, last-kept[len(kept)-2])
-		}
-		switch {
-		case x-last > min(around, d.unit)/256 || isBreak && afterBreak && x > last:
-			kept = append(kept, x)
-		case isBreak:
-			kept[len(kept)-1] = x
-		}
-	}
-	return kept
+	near := func(a, b float64) bool { return math.Abs(a-b) < 0x1p-36*max(math.Abs(a), d.unit) }
+	edges = slices.DeleteFunc(slices.CompactFunc(edges, near), func(x float64) bool {
+		return slices.ContainsFunc(breaks, func(at float64) bool { return near(x, at) })
+	})
+	return slices.Sorted(slices.Values(append(edges, breaks...)))
 }
 
 // inPanel takes differences that stay inside the panel, and shrink with it.

@@ -11,8 +11,10 @@ import (
 // Oracle fits each sample with the h whose estimate is nearest to the truth. It
 // is a benchmark, not a method, and a sim.Oracle.
 //
-// It scans down from the top of the range until the error is half as large
-// again as the least so far, and refines the best h to 0.5%.
+// It scans down from the top of the range until the error is a quarter above
+// the least so far (a half, if it is squared or a histogram's), and refines the
+// best h to 0.5%. A histogram's error is ragged in h, so its oracle is the best
+// of about four widths to each halving, not of all.
 type Oracle struct {
 	Of Tunable
 
@@ -77,7 +79,10 @@ func (o toldOracle) Select(s *sim.Sample) (float64, error) {
 	if err != nil {
 		return 0, err
 	}
-	search.Rise = 1.5
+	search.Rise = 1.25
+	if m, ok := o.Metric.(sim.Squarer); ok && m.Squared() || isRagged(o.Of) {
+		search.Rise = 1.5
+	}
 	trial, fitted := sweep(o.Of, s), map[float64]float64{}
 	h, err := search.Minimize(s, func(h float64) (float64, error) {
 		e, at, err := trial(h)

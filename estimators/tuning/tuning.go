@@ -53,14 +53,18 @@ func fitAt(t Tunable, s *sim.Sample, h float64) (sim.Estimate, error) {
 
 // newSearch keeps to t's range, unless t is a Chooser.
 func newSearch(t Tunable, s *sim.Sample) (search bandwidth.Search, err error) {
-	if c, ok := t.(Chooser); ok {
-		search.Widen = true
-		if c.Choice().Bins { // the error is ragged, as values cross the edges
-			search.PerOctave, search.Tolerance = 8, 0.03
-		}
+	_, search.Widen = t.(Chooser)
+	if isRagged(t) {
+		search.PerOctave, search.Tolerance = 4, 0.03
 	}
 	search.Lo, search.Hi, err = t.Range(s)
 	return search, err
+}
+
+// isRagged reports whether t's error jumps with h, as values cross bin edges.
+func isRagged(t Tunable) bool {
+	c, ok := t.(Chooser)
+	return ok && c.Choice().Bins
 }
 
 func validate(t Tunable) error {
