@@ -41,6 +41,8 @@ var workloads = []workload{
 	{"kde-small", "--truth mw6 --estimator kde:h=normal --sizes 50..800 --replicates 10000", []peer{{"r", "KernSmooth", 25}, {"numba", "Numba", 2}}},
 	{"kde-sj", "--truth mw10 --estimator kde:h=sj --sizes 100..6400 --replicates 1000", []peer{{"r", "R", 10}}},
 	{"normal-mle", "--truth normal --estimator mle:family=normal --sizes 128..131072 --replicates 2000", []peer{{"numpy", "NumPy", 5}, {"self", "one worker", 1.85}}},
+	{"grenander", "--truth exponential --estimator grenander --sizes 256..262144 --replicates 400", []peer{{"scipy", "SciPy", 6}}},
+	{"log-concave", "--truth normal --estimator logconcave --sizes 100..1600 --replicates 40", []peer{{"r", "logcondens", 30}}},
 }
 
 var (

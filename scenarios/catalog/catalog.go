@@ -9,6 +9,7 @@ import (
 	"github.com/ratebench/ratebench/estimators/histogram"
 	"github.com/ratebench/ratebench/estimators/kernel"
 	"github.com/ratebench/ratebench/estimators/parametric"
+	"github.com/ratebench/ratebench/estimators/shape"
 	"github.com/ratebench/ratebench/sim"
 	"github.com/ratebench/ratebench/sim/metrics"
 	"github.com/ratebench/ratebench/sim/spec"
@@ -22,6 +23,11 @@ func Estimators() []spec.Entry[sim.Estimator] {
 		estimator[histogram.Histogram]("histogram with bins of equal width"),
 		estimator[parametric.MLE]("maximum likelihood within a family"),
 		estimator[parametric.ECDF]("empirical distribution function, for the metric ks"),
+		estimator[shape.Grenander]("maximum likelihood among decreasing densities, for positive data"),
+		estimator[shape.Convex]("maximum likelihood among convex decreasing densities, for positive data"),
+		estimator[shape.LogConcave]("maximum likelihood among log-concave densities"),
+		estimator[shape.Monotone]("smoothed maximum likelihood among densities that decrease from 0"),
+		estimator[shape.Unimodal]("smoothed maximum likelihood among unimodal densities"),
 	}
 }
 

@@ -49,6 +49,28 @@ var variants = map[string]conformance.Claims{
 	"mle:family=exponential":               scales,
 	"mle:family=uniform":                   scales,
 	"ecdf":                                 equivariant,
+
+	"grenander":            scales,
+	"convex":               scales,
+	"logconcave":           equivariant,
+	"monotone:h=normal":    scales,
+	"monotone:h=silverman": scales,
+	"monotone:h=sj":        scales,
+	"monotone:h=lscv":      scales,
+	"monotone:h=isj":       scales,
+	"monotone:h=double":    scales,
+	"monotone:h=heldout":   scales,
+	"monotone:h=amise":     scales,
+	"monotone:h=oracle":    scales,
+	"unimodal:h=normal":    equivariant,
+	"unimodal:h=silverman": equivariant,
+	"unimodal:h=sj":        equivariant,
+	"unimodal:h=lscv":      equivariant,
+	"unimodal:h=isj":       equivariant,
+	"unimodal:h=double":    equivariant,
+	"unimodal:h=heldout":   equivariant,
+	"unimodal:h=amise":     equivariant,
+	"unimodal:h=oracle":    equivariant,
 }
 
 func TestEveryEstimatorConforms(t *testing.T) {
