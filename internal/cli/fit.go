@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -169,6 +168,13 @@ func (a *app) fit(path string, f fitFlags) error {
 	if err != nil {
 		return fmt.Errorf("%s: %w", source, err)
 	}
+	// A truth is worth drawing even where the default distance does not apply.
+	if r.truth != nil && len(f.metrics) == 0 {
+		if _, err := r.metrics[0].For(r.truth); err != nil {
+			a.say(fmt.Sprintf("%s is not measured: %v", r.metrics[0].Name(), err))
+			r.metrics = nil
+		}
+	}
 	fits, failures, err := r.fitAll(trial)
 	if err != nil {
 		return err
@@ -257,5 +263,5 @@ func plotFormat(path string) (string, error) {
 	if path != "" && !slices.Contains(plotFormats, format) {
 		return "", fmt.Errorf("--plot %s must end in .png, .svg or .pdf", path)
 	}
-	return cmp.Or(format, "png"), nil
+	return format, nil
 }

@@ -31,7 +31,7 @@ func (s *scene) draw(format, title, quantity string) (file []byte, err error) {
 	note := fmt.Sprintf(" = %d.", len(s.values))
 	if s.outside > 0 {
 		lo, hi := s.sample.Range()
-		note += fmt.Sprintf(" Beyond the frame: %d of the values, which range from %.6g to %.6g.", s.outside, lo, hi)
+		note += fmt.Sprintf(" The frame leaves out %d of the values; the least is %.6g and the greatest %.6g.", s.outside, lo, hi)
 	}
 	densities := plots.Chart{
 		Title: plots.Plain(title), XLabel: plots.Plain(quantity), YLabel: plots.Plain("Probability"),

@@ -40,7 +40,7 @@ func (c *collector) add(l line) error {
 		return nil
 	}
 	// Text below the data, and set off from it, is a footer if no value follows.
-	if (c.gap.count > 0 || c.stray != nil) && len(c.values) > 0 && c.isProse() {
+	if (c.gap.count > 0 || c.stray != nil) && c.last.number > 0 && c.isProse() {
 		if c.footer.add(l.number); c.stray == nil {
 			c.stray = c.notNumber(l)
 		}
@@ -113,7 +113,7 @@ func (c *collector) notNumber(cell line) error {
 		what = "looks like a row of totals"
 	case len(words) > 1 && all(words, isNumber):
 		what, fix = "is several numbers", ", or read them all with --separator space --column all"
-	case len(c.values) == 0 && c.names == nil && c.Header == "":
+	case c.last.number == 0 && c.names == nil && c.Header == "":
 		fix = ", or give --header yes if it is a name"
 	}
 	return fmt.Errorf("line %d: %s %s; mend it, leave the line out with --skip %[1]d, or count it as missing with --missing %[2]s%[4]s",
@@ -138,7 +138,7 @@ func isTotal(cell string) bool {
 }
 
 func (c *collector) finish(skipped tally) (*Data, error) {
-	if len(c.values) == 0 {
+	if c.last.number == 0 {
 		if c.missing.count > 0 {
 			return nil, fmt.Errorf("%w: all %d values are missing", errNoNumbers, c.missing.count)
 		}

@@ -177,6 +177,22 @@ func TestRoundTrip(t *testing.T) {
 	})
 }
 
+func TestDecimalsRoundAsStrconvDoes(t *testing.T) {
+	rng := rand.New(rand.NewPCG(1, 2))
+	texts := []string{"9007199254740993.0", "9007199254740995.0", "4503599627370496.5", "4503599627370497.5", "-0.0", "0.000000000000000000000000001"}
+	for range 200_000 {
+		digits := strings.Repeat("0", rng.IntN(10)) + strconv.FormatUint(rng.Uint64()>>rng.IntN(64), 10)
+		mark := rng.IntN(len(digits))
+		texts = append(texts, digits[:mark]+"."+digits[mark:])
+	}
+	for _, text := range texts {
+		want, _ := strconv.ParseFloat(text, 64)
+		if got, _, ok := parse(text); !ok || math.Float64bits(got) != math.Float64bits(want) {
+			t.Fatalf("%s gives %v, want %v", text, got, want)
+		}
+	}
+}
+
 // large returns n values, each written by format from its number and itself.
 func large(n int, header, format string) ([]byte, []float64) {
 	rng, file := rand.New(rand.NewPCG(1, 2)), []byte(header)

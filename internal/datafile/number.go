@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"unicode"
@@ -39,33 +40,35 @@ func parse(cell string) (v float64, n notation, ok bool) {
 
 // parsePlain reads a number with at most one mark.
 func parsePlain(cell string) (v float64, n notation, ok bool) {
-	// What follows the leading digits rules out Inf, NaN and 0x1p3, which ParseFloat takes.
-	mark := 0
+	sign := 0
 	if cell[0] == '-' || cell[0] == '+' {
-		mark++
+		sign = 1
 	}
+	mark := sign
 	for mark < len(cell) && cell[mark]-'0' <= 9 {
 		mark++
 	}
-	var err error
 	switch {
 	case mark == len(cell) || cell[mark]|0x20 == 'e':
-		v, err = strconv.ParseFloat(cell, 64)
 	case cell[mark] == '.':
 		n = point
-		v, err = strconv.ParseFloat(cell, 64)
 	case cell[mark] == ',' && 0 < mark && mark < len(cell)-1:
-		var room [32]byte
-		text := append(room[:0], cell...)
-		text[mark], n = '.', comma
-		v, err = strconv.ParseFloat(string(text), 64)
-	default:
+		n = comma
+	default: // Inf, NaN and 0x1p3 too, which ParseFloat takes
 		return 0, bare, false
 	}
-	if err != nil || strings.IndexByte(cell, '_') >= 0 {
-		return 0, bare, false
+	if n != bare {
+		v, ok = parseDecimal(cell[sign:], mark-sign)
 	}
-	if mark > 0 && mark == len(cell)-4 && isDigits(cell[mark+1:]) && isLeadingGroup(cell[:mark]) {
+	if !ok {
+		var err error
+		if v, err = strconv.ParseFloat(strings.Replace(cell, ",", ".", 1), 64); err != nil || strings.Contains(cell, "_") {
+			return 0, bare, false
+		}
+	} else if cell[0] == '-' {
+		v = -v
+	}
+	if n != bare && mark == len(cell)-4 && isDigits(cell[mark+1:]) && isLeadingGroup(cell[:mark]) {
 		n += pointOrGroup - point
 	}
 	return v, n, true
@@ -132,6 +135,8 @@ func isQuantity(cell string) bool {
 
 // A reading is the values of a column, with what they show of its notation.
 type reading struct {
+	earlier  [][]float64 // blocks of values, which settle puts before the rest
+	before   int         // how many values they hold
 	values   []float64
 	first    [notations]line  // the first cell in each notation
 	unsure   [notations][]int // the indices of values that may be a thousand times larger
@@ -146,7 +151,7 @@ func (r *reading) add(v float64, n notation, cell line) {
 	case bare:
 		r.hundreds = r.hundreds || math.Abs(v) >= 100 && math.Abs(v) < 1000
 	case pointOrGroup, commaOrGroup:
-		r.unsure[n] = append(r.unsure[n], len(r.values))
+		r.unsure[n] = append(r.unsure[n], r.before+len(r.values))
 	}
 	r.values = append(r.values, v)
 }
@@ -158,19 +163,18 @@ func (r *reading) join(next *reading) {
 			r.first[n] = cell
 		}
 		for _, i := range next.unsure[n] {
-			r.unsure[n] = append(r.unsure[n], len(r.values)+i)
+			r.unsure[n] = append(r.unsure[n], r.before+len(r.values)+i)
 		}
 	}
 	r.hundreds = r.hundreds || next.hundreds
-	if need := len(r.values) + len(next.values); need > cap(r.values) { // append's own steps would copy five times as much
-		r.values = append(make([]float64, 0, 3*need), r.values...)
-	}
-	r.values = append(r.values, next.values...)
+	r.earlier = append(r.earlier, r.values, next.values)
+	r.before, r.values = r.before+len(r.values)+len(next.values), nil
 }
 
 // settle decides what the marks mean, given the option --decimal. If doubt is
 // set, the file gives reason to think that a point may separate thousands.
 func (r *reading) settle(decimal string, doubt bool) error {
+	r.values, r.earlier = slices.Concat(append(r.earlier, r.values)...), nil
 	seen := func(ns ...notation) (cell line, ok bool) {
 		for _, n := range ns {
 			if r.first[n].number > 0 {
