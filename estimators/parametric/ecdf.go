@@ -7,8 +7,8 @@ import (
 	"github.com/ratebench/ratebench/sim"
 )
 
-// ECDF is the empirical distribution function. It has no density, so of the
-// distances only Kolmogorov-Smirnov applies.
+// ECDF is the empirical distribution function. It is discrete, so against a
+// truth with a density only the Kolmogorov-Smirnov distance applies.
 type ECDF struct{}
 
 // Name returns the estimator's name on the command line.

@@ -1,69 +1,42 @@
-// Package parametric provides the fits that converge at the parametric rate:
-// maximum likelihood within a family, and the empirical distribution function.
 package parametric
 
 import (
-	"errors"
-	"math"
+	"cmp"
 
 	"github.com/ratebench/ratebench/sim"
 	"github.com/ratebench/ratebench/sim/spec"
-	"github.com/ratebench/ratebench/sim/truths"
-)
-
-// A Family is a set of laws to fit.
-type Family string
-
-const (
-	Normal      Family = "normal"      // parameters mu and sigma
-	Exponential Family = "exponential" // on [0, ∞); parameter rate
-	Uniform     Family = "uniform"     // on [0, theta]; parameter theta
 )
 
 // MLE is the maximum likelihood fit. The zero value fits a normal law, whose
-// sigma has the divisor n.
+// sigma has the divisor n. A field that does not apply to the family must be zero.
 type MLE struct {
-	Family Family `key:"family" default:"normal" choices:"normal|exponential|uniform" help:"the family; exponential and uniform start at 0"`
+	Family Family `key:"family" default:"normal" choices:"normal|exponential|uniform|poisson|binomial|bernoulli|geometric" help:"the family; all but normal start at 0"`
+
+	// These are for the normal family, and nil if unknown. Use new(0.0) for zero.
+	Mu       *float64 `key:"mu" help:"normal: the mean, if known"`
+	Sigma    *float64 `key:"sigma" help:"normal: the standard deviation, if known"`
+	MaxSigma *float64 `key:"maxsigma" help:"normal: an upper bound on sigma"`
+
+	Trials int `key:"m" default:"0" help:"binomial: the number of trials, which must be given"`
 }
+
+func (e MLE) model() model { return newModel(e.Family, e.Mu, e.Sigma, e.MaxSigma, e.Trials) }
 
 // Name returns the estimator's name on the command line.
-func (m MLE) Name() string { return spec.Name("mle", m) }
+func (e MLE) Name() string { return spec.Name("mle", e) }
 
-// Validate checks the family.
-func (m MLE) Validate() error { return spec.CheckChoices(m) }
+// Validate checks the options.
+func (e MLE) Validate() error { return e.model().validate() }
 
 // Fit fails if the likelihood has no maximum, or is zero throughout the family.
-func (m MLE) Fit(s *sim.Sample) (sim.Estimate, error) {
-	mean, sd := s.Moments()
-	lo, hi := s.Range()
-	switch m.Family {
-	case Normal, "":
-		if sd == 0 {
-			return nil, errors.New("a normal fit needs at least two different values")
-		}
-		n := float64(s.Len())
-		return validated(truths.Normal(mean, sd*math.Sqrt((n-1)/n)))
-	case Exponential, Uniform:
-	default:
-		return nil, m.Validate()
+func (e MLE) Fit(s *sim.Sample) (sim.Estimate, error) {
+	m := e.model()
+	if err := cmp.Or(m.validate(), m.admit(s)); err != nil {
+		return nil, err
 	}
-	switch {
-	case lo < 0:
-		return nil, errors.New("the " + string(m.Family) + " family starts at 0, and the sample has negative values")
-	case hi == 0:
-		return nil, errors.New("the " + string(m.Family) + " family needs a positive value")
-	case m.Family == Uniform:
-		return validated(truths.Uniform(0, hi))
+	if m.family == Uniform {
+		_, hi := s.Range()
+		return m.law(hi)
 	}
-	return validated(truths.Exponential(1 / mean))
-}
-
-// validated returns a fitted law as an estimate, unless its parameters are unusable.
-func validated(law sim.Truth) (sim.Estimate, error) {
-	if v, ok := law.(sim.Validator); ok {
-		if err := v.Validate(); err != nil {
-			return nil, err
-		}
-	}
-	return law, nil
+	return m.matchMoments(s)
 }

@@ -14,7 +14,7 @@ func TestMLE(t *testing.T) {
 	for family, want := range map[Family]map[string]float64{
 		Normal: {"mu": 3, "sigma": math.Sqrt(14.0 / 3)}, Exponential: {"rate": 1.0 / 3}, Uniform: {"theta": 6},
 	} {
-		got := testenv.Fit(t, MLE{family}, s).(sim.Parametric).Params()
+		got := testenv.Fit(t, MLE{Family: family}, s).(sim.Parametric).Params()
 		for key := range want {
 			if math.Abs(got[key]-want[key]) > 1e-14 {
 				t.Errorf("%s: %v, want %v", family, got, want)
@@ -28,7 +28,7 @@ func TestMLEWithoutAMaximumFails(t *testing.T) {
 		family Family
 		x      []float64
 	}{{Normal, []float64{2, 2}}, {Exponential, []float64{0}}, {Exponential, []float64{-1, 5}}, {Uniform, []float64{-1, 5}}, {"poison", []float64{1, 2}}} {
-		if _, err := (MLE{c.family}).Fit(testenv.Sample(t, c.x...)); err == nil {
+		if _, err := (MLE{Family: c.family}).Fit(testenv.Sample(t, c.x...)); err == nil {
 			t.Errorf("%s fitted %v", c.family, c.x)
 		}
 	}
