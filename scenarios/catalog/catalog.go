@@ -9,6 +9,7 @@ import (
 	"github.com/ratebench/ratebench/estimators/histogram"
 	"github.com/ratebench/ratebench/estimators/kernel"
 	"github.com/ratebench/ratebench/estimators/parametric"
+	"github.com/ratebench/ratebench/estimators/penalized"
 	"github.com/ratebench/ratebench/estimators/shape"
 	"github.com/ratebench/ratebench/sim"
 	"github.com/ratebench/ratebench/sim/metrics"
@@ -19,10 +20,15 @@ import (
 // Estimators returns the estimators by name.
 func Estimators() []spec.Entry[sim.Estimator] {
 	return []spec.Entry[sim.Estimator]{
-		estimator[kernel.KDE]("kernel estimate"),
+		estimator[kernel.KDE]("kernel estimate; also the smoothed likelihood (1.27) and, with kernel=laplace, penalised least squares (1.23)"),
 		estimator[histogram.Histogram]("histogram with bins of equal width"),
 		estimator[parametric.MLE]("maximum likelihood within a family"),
-		estimator[parametric.ECDF]("empirical distribution function, for the metric ks"),
+		estimator[parametric.LeastSquares]("least squares within a family: minimises ∫f² - 2 mean f(X)"),
+		estimator[parametric.Moments]("method of moments within a family"),
+		estimator[parametric.Spacings]("maximum product of spacings within a continuous family"),
+		estimator[parametric.Quantile]("quantile matching within a continuous family"),
+		estimator[parametric.ECDF]("empirical distribution function, for the metric ks or a discrete truth"),
+		estimator[penalized.Good]("Good's maximum penalised likelihood estimate (1.20)"),
 		estimator[shape.Grenander]("maximum likelihood among decreasing densities, for positive data"),
 		estimator[shape.Convex]("maximum likelihood among convex decreasing densities, for positive data"),
 		estimator[shape.LogConcave]("maximum likelihood among log-concave densities"),

@@ -7,12 +7,15 @@ import (
 	"github.com/ratebench/ratebench/estimators/conformance"
 	"github.com/ratebench/ratebench/sim"
 	"github.com/ratebench/ratebench/sim/metrics"
+	"github.com/ratebench/ratebench/sim/truths"
 )
 
 var (
 	equivariant = conformance.Claims{Shift: true, Scale: true}
 	shifts      = conformance.Claims{Shift: true}
 	scales      = conformance.Claims{Scale: true}
+	counts      = conformance.Claims{Truth: truths.Binomial(9, 0.3)}
+	coins       = conformance.Claims{Truth: truths.Bernoulli(0.3)}
 )
 
 // variants lists what is checked of each entry. Every choice of every key must appear.
@@ -48,6 +51,39 @@ var variants = map[string]conformance.Claims{
 	"mle:family=normal":                    equivariant,
 	"mle:family=exponential":               scales,
 	"mle:family=uniform":                   scales,
+	"mle:family=poisson":                   counts,
+	"mle:family=binomial,m=9":              counts,
+	"mle:family=geometric":                 counts,
+	"mle:family=bernoulli":                 coins,
+	"leastsquares:family=normal":           equivariant,
+	"leastsquares:family=exponential":      scales,
+	"leastsquares:family=uniform":          scales,
+	"leastsquares:family=poisson":          counts,
+	"leastsquares:family=binomial,m=9":     counts,
+	"leastsquares:family=geometric":        counts,
+	"leastsquares:family=bernoulli":        coins,
+	"moments:family=normal":                equivariant,
+	"moments:family=exponential":           scales,
+	"moments:family=uniform":               scales,
+	"moments:family=poisson":               counts,
+	"moments:family=binomial,m=9":          counts,
+	"moments:family=geometric":             counts,
+	"moments:family=bernoulli":             coins,
+	"spacings:family=normal":               equivariant,
+	"spacings:family=exponential":          scales,
+	"spacings:family=uniform":              scales,
+	"quantile:family=normal":               equivariant,
+	"quantile:family=exponential":          scales,
+	"quantile:family=uniform":              scales,
+	"good:h=normal":                        equivariant,
+	"good:h=silverman":                     equivariant,
+	"good:h=sj":                            equivariant,
+	"good:h=lscv":                          equivariant,
+	"good:h=isj":                           equivariant,
+	"good:h=double":                        equivariant,
+	"good:h=heldout":                       equivariant,
+	"good:h=amise":                         equivariant,
+	"good:h=oracle":                        equivariant,
 	"ecdf":                                 equivariant,
 
 	"grenander":            scales,
