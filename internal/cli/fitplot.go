@@ -71,6 +71,10 @@ func (s *scene) draw(format, title, quantity string) (file []byte, err error) {
 		densities.Ceiling = max(densities.Ceiling, c.height(s.window, line.X, line.Y))
 		densities.Lines = append(densities.Lines, line)
 	}
+	if slices.ContainsFunc(densities.Lines, func(l plots.Line) bool { return len(l.Y) > 0 && slices.Max(l.Y) > 1.06*densities.Ceiling }) {
+		densities.Note = append(slices.Clip(densities.Note), plots.Span{Text: " A peak is cut off."})
+		cdfs.Note = densities.Note
+	}
 	if len(densities.Lines) > 0 { // so that the axis starts at zero
 		densities.Lines = append(densities.Lines, plots.Line{X: []float64{s.lo, s.hi}, Y: []float64{0, 0}, Reference: true})
 	}
@@ -101,8 +105,9 @@ func (c curve) traceCDF(w window) (x, y []float64) {
 	return x, c.cdf(x...)
 }
 
-// height returns the greatest of y, away from the poles of c.
-func (c curve) height(w window, x, y []float64) (top float64) {
+// height returns how high the axis should go for y. That leaves out the poles of
+// c, and most of a needle at an end of its support, such as Grenander's at zero.
+func (c curve) height(w window, x, y []float64) float64 {
 	var poles []float64
 	for _, b := range c.breaks(w) {
 		// Only a pole still climbs this close to a break.
@@ -113,11 +118,18 @@ func (c curve) height(w window, x, y []float64) (top float64) {
 		}
 	}
 	slices.Sort(poles)
-	for i, v := range y {
-		near := window{x[i] - w.span()/200, x[i] + w.span()/200}
-		if v > top && !math.IsInf(v, 0) && len(near.of(poles)) == 0 {
-			top = v
+	awayFrom := func(points ...float64) (top float64) {
+		for i, v := range y {
+			near := window{x[i] - w.span()/200, x[i] + w.span()/200}
+			if v > top && !math.IsInf(v, 0) && len(near.of(points)) == 0 {
+				top = v
+			}
 		}
+		return top
+	}
+	top := awayFrom(poles...)
+	if inner := awayFrom(c.shape.Lo, c.shape.Hi); !c.discrete() && inner*w.span() > 1 {
+		top = min(top, 1.5*inner)
 	}
 	return top
 }

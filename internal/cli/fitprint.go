@@ -113,7 +113,11 @@ func scoreText(m runners.Measurement, number func(float64) string) string {
 func (s *scene) summary() string {
 	mean, sd := s.sample.Moments()
 	lo, hi := s.sample.Range()
-	return fmt.Sprintf("n = %d, mean %.6g, sd %.6g, min %.6g, median %.6g, max %.6g", s.sample.Len(), mean, sd, lo, s.sample.Quantile(0.5), hi)
+	d := 6
+	if sd < 1e-3*math.Abs(mean) { // times, say, which differ in their last digits
+		d = 15
+	}
+	return fmt.Sprintf("n = %d, mean %.*g, sd %.6g, min %.*g, median %.*g, max %.*g", s.sample.Len(), d, mean, sd, d, lo, d, s.sample.Quantile(0.5), d, hi)
 }
 
 func (s *scene) fitTable() tables.Table {

@@ -72,7 +72,8 @@ bench replay results/adhoc --n 1024 --replicate 17 --sample sample.csv --plot fi
 	return c
 }
 
-func (a *app) replay(dir string, f replayFlags) error {
+func (a *app) replay(dir string, f replayFlags) (err error) {
+	defer recoverAs(&err)
 	manifest, err := store.ReadManifest(dir)
 	if err != nil {
 		return err

@@ -110,7 +110,9 @@ func (t *table) findHeader(head []line, rows []row, numeric []int) (start int, e
 		return 1, nil
 	}
 	isData := func(r row) bool {
-		return all(numeric, func(k int) bool { return t.isMissing(r.cell(k)) || isSpoiltNumber(r.cell(k)) })
+		return all(numeric, func(k int) bool {
+			return t.isMissing(r.cell(k)) || isSpoiltNumber(r.cell(k)) || holdsValue(r.cell(k)) && r.hasNumber()
+		})
 	}
 	// A title may hold a number, but does not fill its row as the header below it does.
 	top := slices.IndexFunc(rows, func(r row) bool { return filled(r.cells) >= t.width })
@@ -152,7 +154,7 @@ func (t *table) findHeader(head []line, rows []row, numeric []int) (start int, e
 		return 0, t.checkUnnamed(rows, numeric)
 	case t.setNames(rows[start-1], rows[start:], false):
 		titles = titles[:start-1]
-		if h := rows[start-1]; len(titles) > 0 || h.hasNumber() {
+		if h := rows[start-1]; len(titles) > 0 || h.hasNumber() || slices.ContainsFunc(h.cells, holdsValue) {
 			t.note("took line %d for the header: %s", h.number, quote(h.text))
 		}
 	case rows[start-1].hasNumber() && all(rows[start-1].cells, isNumber):
@@ -170,10 +172,15 @@ func isStray(h, r row, numeric []int) bool {
 	if r.number != h.number+1 || filled(h.cells) != filled(r.cells) || h.hasNumber() {
 		return false
 	}
-	isValue := func(word string) bool { return isNumber(word) && !year.MatchString(word) }
-	return slices.ContainsFunc(numeric, func(k int) bool {
-		return slices.ContainsFunc(strings.Fields(r.cell(k)), isValue) || len(strings.Fields(h.text)) == 1 && len(h.cells) == 1 && !strings.HasPrefix(h.text, "sep=")
-	})
+	return variable.MatchString(h.text) || slices.ContainsFunc(numeric, func(k int) bool { return holdsValue(r.cell(k)) })
+}
+
+// variable matches a line that names a column, and is no title.
+var variable = regexp.MustCompile(`^"?[a-z][\w.]*"?$`)
+
+// holdsValue reports whether a word of the cell is a number other than a year.
+func holdsValue(cell string) bool {
+	return slices.ContainsFunc(strings.Fields(cell), func(word string) bool { return isNumber(word) && !year.MatchString(word) })
 }
 
 // setNames takes h for the header if it is as wide as the rows, or if force is set.
