@@ -106,20 +106,27 @@ func (b *block) at(x, h, exponent, cutoff float64) (total float64) {
 	return total
 }
 
+// expand makes the series Σ e^(-t²/2) t^k/k! from the moments of the offsets t,
+// which spares an exponential for each observation.
 func (b *block) expand(centre, h float64) {
-	b.series = new([terms]float64)
+	var moments [terms + 4]float64
 	for _, v := range b.x {
 		t := (v - centre) / h
-		even := math.Exp(-t * t / 2)
-		for k := 0; k < terms; k += 2 {
-			b.series[k] += even
-			b.series[k+1] += even * t
-			even *= t * t
+		square := t * t
+		p0, p1, p2, p3, fourth := 1.0, t, square, square*t, square*square
+		for k := 0; k < len(moments); k += 4 {
+			m := (*[4]float64)(moments[k:])
+			m[0], m[1], m[2], m[3] = m[0]+p0, m[1]+p1, m[2]+p2, m[3]+p3
+			p0, p1, p2, p3 = p0*fourth, p1*fourth, p2*fourth, p3*fourth
 		}
 	}
-	factorial := 1.0
-	for k := 1; k < terms; k++ {
-		factorial *= float64(k)
-		b.series[k] /= factorial
+	b.series = new([terms]float64)
+	first := 1.0 // 1/k!
+	for k := range terms {
+		for j, c := 0, first; k+2*j < len(moments); j++ {
+			b.series[k] += c * moments[k+2*j]
+			c *= -0.5 / float64(j+1)
+		}
+		first /= float64(k + 1)
 	}
 }

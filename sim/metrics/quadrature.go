@@ -200,6 +200,11 @@ func (m *measurer) appendProbes(x []float64, p *panel) []float64 {
 func (m *measurer) assess(p *panel, probes, probeLoss []float64) {
 	w, l := p.b-p.a, &p.loss
 	f, g := m.decoded(p)
+	// In a gap of a declared estimate, the truth's mass is all there is to know.
+	if mass := p.cdfB - p.cdfA; g == [5]float64{} && len(m.sorted) == 0 && m.loss.isMassWhereEmpty() && mass > 1e4*cdfNoise {
+		p.value, p.excess, p.doubt = mass, -mass, 0
+		return
+	}
 	meanF := boole(&f)
 	p.value, p.excess = w*boole(l), w*(boole(&g)-meanF)
 

@@ -47,8 +47,11 @@ func (p Point) For(t sim.Truth) (sim.Score, error) {
 		f = math.Inf(1)
 	}
 	return func(e sim.Estimate, _ *sim.Sample) (float64, error) {
-		if _, ok := discreteShape(e); ok {
-			return 0, errNoDensity
+		// An estimate with a stand-in has a density, and its shape may be costly.
+		if _, isDensity := e.(sim.Approximator); !isDensity {
+			if _, ok := discreteShape(e); ok {
+				return 0, errNoDensity
+			}
 		}
 		g := valueAt(e.Density, x)
 		return g - f, checkFinite(x, g)
