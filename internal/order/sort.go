@@ -6,20 +6,24 @@ import (
 	"math"
 	"math/bits"
 	"slices"
+	"sync"
 
 	"github.com/ratebench/ratebench/internal/vec"
 )
 
 const (
-	maxBuckets = 2048 // few enough that their write positions stay in cache
-	smallRun   = 24   // left to the final insertion pass
+	maxBuckets = 2048    // few enough that their write positions stay in cache
+	maxDirect  = 1 << 15 // as many values fit in cache, and get two buckets each
+	smallRun   = 24      // left to the final insertion pass
 	maxDepth   = 12
 )
 
 // Sort sets dst to the values of x, which are finite, in ascending order.
 // scratch must be as long as x; it may be x itself, which is then lost.
 func Sort(dst, x, scratch []float64) {
-	scatter(dst, x, scratch, 0)
+	t := tablePool.Get().(*tables)
+	t.scatter(dst, x, scratch, 0)
+	tablePool.Put(t)
 	for i := 1; i < len(dst); i++ {
 		v, j := dst[i], i
 		for ; j > 0 && dst[j-1] > v; j-- {
@@ -29,30 +33,41 @@ func Sort(dst, x, scratch []float64) {
 	}
 }
 
+// tables holds the buckets' positions at each depth.
+type tables [maxDepth][]uint32
+
+var tablePool = sync.Pool{New: func() any { return new(tables) }}
+
 // scatter copies x to dst, sorted but for runs of at most smallRun values.
 // Even depths cut the range evenly. Odd depths cut the range of the bit
 // patterns, which is nearly logarithmic and so copes with poles and heavy tails.
-func scatter(dst, x, scratch []float64, depth int) {
+func (t *tables) scatter(dst, x, scratch []float64, depth int) {
 	if len(x) <= smallRun {
 		copy(dst, x)
 		return
 	}
 	lo, hi := extremes(x)
-	if lo == hi || depth == maxDepth {
+	if lo == hi || depth == maxDepth || len(x) > math.MaxInt32 {
 		copy(dst, x)
 		slices.Sort(dst)
 		return
 	}
-	var table [maxBuckets + 1]int
-	next := table[:min(2*len(x), maxBuckets)+1]
-	if even, ok := newEvenCut(lo, hi, len(next)-1); ok && depth%2 == 0 {
-		distribute(dst, x, next, even.bucket)
-	} else {
-		first := rank(lo)
-		shift := max(bits.Len64(rank(hi)-first)-bits.Len(uint(len(next)-1))+1, 0) & 63
-		distribute(dst, x, next, func(v float64) int { return int((rank(v) - first) >> shift) })
+	buckets := maxBuckets
+	if len(x) <= maxDirect {
+		buckets = 2 * len(x)
 	}
-	start := 0
+	t[depth] = slices.Grow(t[depth][:0], buckets)
+	next := t[depth][:buckets]
+	clear(next)
+	var c cut
+	if c.evenCut, c.even = newEvenCut(lo, hi, buckets); !c.even || depth%2 == 1 {
+		c.even, c.first = false, rank(lo)
+		c.shift = uint(max(bits.Len64(rank(hi)-c.first)-bits.Len(uint(buckets))+1, 0))
+	}
+	if c.distribute(dst, x, next) <= smallRun {
+		return
+	}
+	start := uint32(0)
 	for _, end := range next {
 		if end-start > smallRun {
 			part := scratch[start:end]
@@ -61,26 +76,53 @@ func scatter(dst, x, scratch []float64, depth int) {
 			if depth%2 == 0 && 8*len(part) < len(x) {
 				deeper = min(depth+2, maxDepth) // the even cut works here: go on with it
 			}
-			scatter(dst[start:end], part, part, deeper)
+			t.scatter(dst[start:end], part, part, deeper)
 		}
 		start = end
 	}
 }
 
+// A cut divides either a range or its bit patterns evenly.
+type cut struct {
+	evenCut
+	even  bool
+	first uint64
+	shift uint
+}
+
 // distribute copies x to dst bucket by bucket, and leaves each bucket's end in
-// next, which must be all zero. It is small enough to inline, with bucket.
-func distribute(dst, x []float64, next []int, bucket func(float64) int) {
-	for _, v := range x {
-		next[bucket(v)+1]++
+// next, which must be all zero. It returns the size of the largest bucket.
+// The loops are written out for each kind of cut, since a call for each value
+// would cost as much as all the rest.
+func (c cut) distribute(dst, x []float64, next []uint32) (largest uint32) {
+	even, first, shift := c.evenCut, c.first, c.shift&63
+	if c.even {
+		for _, v := range x {
+			next[even.bucket(v)]++
+		}
+	} else {
+		for _, v := range x {
+			next[(rank(v)-first)>>shift]++
+		}
 	}
-	for b := 1; b < len(next); b++ {
-		next[b] += next[b-1]
+	var total uint32
+	for b, count := range next {
+		next[b], total, largest = total, total+count, max(largest, count)
 	}
-	for _, v := range x {
-		b := bucket(v)
-		dst[next[b]] = v
-		next[b]++
+	if c.even {
+		for _, v := range x {
+			at := &next[even.bucket(v)]
+			dst[*at] = v
+			*at++
+		}
+	} else {
+		for _, v := range x {
+			at := &next[(rank(v)-first)>>shift]
+			dst[*at] = v
+			*at++
+		}
 	}
+	return largest
 }
 
 // An evenCut divides a range into buckets of equal width.
