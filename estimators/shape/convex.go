@@ -230,4 +230,7 @@ type linear struct{ spline }
 
 func (e *linear) Density(dst, x []float64) { e.interpolate(dst, x, 0) }
 
-func (e *linear) Shape() sim.Shape { return sim.Shape{Hi: e.knots[len(e.knots)-1], Breaks: e.knots} }
+// Shape gives the first triangle as the narrowest bump.
+func (e *linear) Shape() sim.Shape {
+	return sim.Shape{Hi: e.knots[len(e.knots)-1], Breaks: e.knots, Width: e.knots[1]}
+}

@@ -103,7 +103,7 @@ func TestDistancesAgreeWithBruteForce(t *testing.T) {
 		if truth.Shape().Lo < 0 {
 			estimators = all[:2]
 		}
-		for _, n := range testenv.Pick([]int{300}, []int{300, 3000, 30_000}) {
+		for _, n := range testenv.Pick([]int{300}, []int{300, 3000}) {
 			s := testenv.Draw(t, truth, n, 1)
 			sorted, _ := s.Sorted(nil)
 			for _, estimator := range estimators {

@@ -70,6 +70,9 @@ func TestSmoothedIsOptimal(t *testing.T) {
 				t.Fatalf("the density at %g is %g, and its logarithm %g", v, g[i], logs[i])
 			}
 			j, _ := slices.BinarySearch(l.edges, v)
+			if v == l.lo && len(l.edges) > 1 && l.edges[1] == v {
+				j = 2 // the origin belongs to a flat that starts there
+			}
 			density, mass := k.at(v)
 			if v > 1e9*k.h {
 				continue // a float64 does not resolve the kernel here
@@ -129,9 +132,7 @@ func TestUnimodalTakesTheBestMode(t *testing.T) {
 		for _, form := range []sim.Estimate{e, e.(sim.Approximator).Approximation(false)} {
 			score := 0.0
 			for i, m := range masses {
-				if g := testenv.At(form.Density, (float64(i-cells/2)+0.5)*cell); g > 0 {
-					score += m * math.Log(g*cell)
-				}
+				score += m * math.Log(cell*testenv.At(form.Density, (float64(i-cells/2)+0.5)*cell)+1e-30)
 			}
 			// The cells cost about (cell/h)²/24 = 7e-6.
 			if !(math.Abs(score-best) < 3e-5) {

@@ -81,8 +81,8 @@ type activeSet struct {
 	kept   []int     // the knots that target has
 	step   []float64 // the change at every knot of the old spline
 
-	model       []piece
-	move, ratio []float64
+	model        []piece // expanded about the spline 0
+	least, ratio []float64
 }
 
 // propose descends the quadratic model of the objective at s. Whenever a knot
@@ -91,23 +91,22 @@ type activeSet struct {
 func (a *activeSet) propose(s spline, model []piece) {
 	t := &a.target
 	t.knots, t.values = append(t.knots[:0], s.knots...), append(t.values[:0], s.values...)
-	a.model, a.kept = append(a.model[:0], model...), a.kept[:0]
-	for i := range s.knots {
-		a.kept = append(a.kept, i)
+	a.model, a.kept = a.model[:0], append(a.kept[:0], 0)
+	// Solving for values, not for changes, keeps a value exact when it must fall
+	// by many orders, as at the knot before a far outlier.
+	for i, p := range model {
+		p.g0 -= p.h00*s.values[i] + p.h01*s.values[i+1]
+		p.g1 -= p.h01*s.values[i] + p.h11*s.values[i+1]
+		a.model, a.kept = append(a.model, p), append(a.kept, i+1)
 	}
 	for {
 		a.solve()
 		length, straight := a.reach()
-		for i, d := range a.move {
-			t.values[i] += length * d
+		for i, v := range a.least {
+			t.values[i] = (1-length)*t.values[i] + length*v
 		}
 		if straight == 0 {
 			break
-		}
-		for i := range a.model {
-			p, d0, d1 := &a.model[i], length*a.move[i], length*a.move[i+1]
-			p.g0 += p.h00*d0 + p.h01*d1
-			p.g1 += p.h01*d0 + p.h11*d1
 		}
 		a.drop(straight)
 	}
@@ -126,43 +125,43 @@ func (a *activeSet) propose(s spline, model []piece) {
 	}
 }
 
-// solve sets move to the unconstrained Newton step.
+// solve sets least to the values that minimise the model, convex or not.
 func (a *activeSet) solve() {
 	last := len(a.model)
-	a.move, a.ratio = resize(a.move, last+1), resize(a.ratio, last)
+	a.least, a.ratio = resize(a.least, last+1), resize(a.ratio, last)
 	pivot, rhs := 0.0, 0.0
 	for i, p := range a.model {
 		perPivot := 1 / (pivot + p.h00)
-		a.move[i], a.ratio[i] = (rhs-p.g0)*perPivot, p.h01*perPivot
-		pivot, rhs = p.h11-p.h01*a.ratio[i], -p.g1-p.h01*a.move[i]
+		a.least[i], a.ratio[i] = (rhs-p.g0)*perPivot, p.h01*perPivot
+		pivot, rhs = p.h11-p.h01*a.ratio[i], -p.g1-p.h01*a.least[i]
 	}
-	a.move[last] = 0
+	a.least[last] = 0
 	if !a.pinned {
-		a.move[last] = rhs / pivot
+		a.least[last] = rhs / pivot
 	}
 	for i := last - 1; i >= 0; i-- {
-		a.move[i] -= a.ratio[i] * a.move[i+1]
+		a.least[i] -= a.ratio[i] * a.least[i+1]
 	}
 }
 
-// reach returns how much of move keeps target convex, and the knot that is then
-// straight, or 0 if the whole move does.
+// reach returns how far towards least the target stays convex, and the knot that
+// is then straight, or 0 if it does all the way.
 func (a *activeSet) reach() (length float64, straight int) {
 	length = 1
 	knots, values, last := a.target.knots, a.target.values, len(a.model)
-	var slope, change float64 // of the piece before knot i
+	var slope, least float64 // the slopes of target and least before knot i
 	for i := range knots {
-		var nextSlope, nextChange float64
+		var nextSlope, nextLeast float64
 		if i < last {
 			perWidth := 1 / (knots[i+1] - knots[i])
-			nextSlope, nextChange = (values[i+1]-values[i])*perWidth, (a.move[i+1]-a.move[i])*perWidth
+			nextSlope, nextLeast = (values[i+1]-values[i])*perWidth, (a.least[i+1]-a.least[i])*perWidth
 		} else if !a.pinned || last == 1 {
 			break
 		}
-		if bend, loss := max(nextSlope-slope, 0), change-nextChange; i > 0 && bend < length*loss {
-			length, straight = bend/loss, i
+		if bend, final := max(nextSlope-slope, 0), nextLeast-least; i > 0 && final < 0 && bend <= length*(bend-final) {
+			length, straight = bend/(bend-final), i
 		}
-		slope, change = nextSlope, nextChange
+		slope, least = nextSlope, nextLeast
 	}
 	return length, straight
 }
