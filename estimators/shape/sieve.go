@@ -44,6 +44,8 @@ type sieve struct {
 	sorted    []float64
 	cut       logCut
 	counts    []uint32
+	totals    []uint32 // the values before each group
+	groups    []openGroup
 	wanted    []uint8 // 1 for the buckets that are open
 	open      []bucket
 	bound     hull
@@ -58,7 +60,8 @@ var sieves = sync.Pool{New: func() any { return new(sieve) }}
 
 const (
 	minSieved = 256 // smaller samples are sorted whole
-	perBucket = 2   // the least mean count of a bucket
+	perBucket = 1   // the least mean count of a bucket
+	group     = 4   // buckets that are ruled out together
 	stride    = 32  // buckets between the edges that give the rough bound
 	maxShift  = 47  // so that the buckets of a stride are equally wide
 	crowded   = 32  // a bucket with more values is sorted
@@ -137,6 +140,8 @@ func (w *sieve) addBucket(values []float64, b bucket, slack float64) {
 	}
 }
 
+// count is kept out of line, as filter is, so that its loop has the registers to itself.
+//
 //go:noinline
 func count(counts []uint32, x []float64, cut logCut) {
 	for _, v := range x {
@@ -145,49 +150,77 @@ func count(counts []uint32, x []float64, cut logCut) {
 }
 
 // openBuckets lists the buckets that can hold a vertex. A rough bound from few
-// edges rules out most, and the edges of the rest give a close one.
+// edges rules out most groups of buckets, and the edges of the rest give a close one.
 func (w *sieve) openBuckets(slack float64) {
 	cut, rough, total := w.cut, w.hull.reset(), uint32(0)
+	w.totals = resize(w.totals, len(w.counts)/group+1)
 	for b := 0; b < len(w.counts); b += stride {
-		for _, c := range w.counts[b : b+stride] {
-			total += c
+		counts, totals := (*[stride]uint32)(w.counts[b:]), (*[stride / group]uint32)(w.totals[b/group+1:])
+		for g := range totals {
+			c := counts[g*group:][:group]
+			total += c[0] + c[1] + c[2] + c[3]
+			totals[g] = total
 		}
 		rough = rough.add(vertex{cut.edge(b + stride), float64(total)})
 	}
-	w.hull, w.bound, w.open = rough, w.bound.reset(), resize(w.open, len(w.counts))
-	bound, kept, from := ruler{rest: rough}, 0, 0.0
-	total = 0
-	for b := 0; b < len(w.counts); b += stride {
-		to := bound.at(cut.edge(b + stride))
-		// The bound, in fixed point and rounded down.
-		const point = 24
-		height, rise := int64((from-slack)*(1<<point))-2, int64((to-from)*((1<<point)/stride))
-		for i, c := range (*[stride]uint32)(w.counts[b:]) {
+	w.hull, w.bound = rough, w.bound.reset()
+	groups := w.openGroups(rough, slack)
+	for _, g := range groups {
+		if g.over {
+			w.bound = w.bound.add(vertex{cut.edge(int(g.number+1) * group), float64(w.totals[g.number+1])})
+		}
+	}
+	// A level last piece keeps the bound valid beyond the points taken.
+	w.bound = append(w.bound, vertex{math.MaxFloat64, w.bound[len(w.bound)-1].count})
+	w.ruler, w.open = ruler{rest: w.bound}, resize(w.open, group*len(groups))
+	bound, kept := w.ruler, 0
+	for _, g := range groups {
+		b, total := int(g.number)*group, w.totals[g.number]
+		from := bound.at(cut.edge(b))
+		height, rise := chord(from, bound.at(cut.edge(b+group)), slack, group)
+		for i, c := range *(*[group]uint32)(w.counts[b:]) {
 			w.open[kept] = bucket{uint32(b + i), total, total + c}
 			total += c
-			kept += int(uint64(height-int64(total)<<point) >> 63)
+			kept += above(total, height) & int(-uint64(c)>>63)
+			height += rise
+		}
+	}
+	w.open = w.open[:kept]
+}
+
+// An openGroup may reach the rough bound; over says that its right edge does.
+type openGroup struct {
+	number uint32
+	over   bool
+}
+
+func (w *sieve) openGroups(rough hull, slack float64) []openGroup {
+	w.groups = resize(w.groups, len(w.totals))
+	groups, bound, kept, from := w.groups, ruler{rest: rough}, 0, 0.0
+	for b := 0; b < len(w.counts); b += stride {
+		to := bound.at(w.cut.edge(b + stride))
+		height, rise := chord(from, to, slack, stride/group)
+		for i, total := range *(*[stride / group]uint32)(w.totals[b/group+1:]) {
+			groups[kept] = openGroup{uint32(b/group + i), above(total, height+rise) == 1}
+			kept += above(total, height)
 			height += rise
 		}
 		from = to
 	}
-	open := w.open[:kept]
-	bound = ruler{rest: rough}
-	for _, b := range open {
-		if p := (vertex{cut.edge(int(b.number) + 1), float64(b.through)}); p.count+slack >= bound.at(p.x) {
-			w.bound = w.bound.add(p)
-		}
-	}
-	// A level last piece keeps the bound valid beyond the points taken.
-	last := w.bound[len(w.bound)-1]
-	w.bound = append(w.bound, vertex{math.MaxFloat64, last.count})
-	w.ruler = ruler{rest: w.bound}
-	bound, w.open = w.ruler, open[:0]
-	for _, b := range open {
-		if b.through > b.below && float64(b.through)+slack >= bound.at(cut.edge(int(b.number))) {
-			w.open = append(w.open, b)
-		}
-	}
+	return groups[:kept]
 }
+
+// point is the number of binary places in the heights of a chord.
+const point = 24
+
+// chord returns the start of a line between two heights and its rise in each of
+// its parts, in fixed point and rounded down.
+func chord(from, to, slack, parts float64) (height, rise int64) {
+	return int64((from-slack)*(1<<point)) - 2, int64((to - from) * ((1 << point) / parts))
+}
+
+// above returns 1 if count is above the height and 0 if not, with no branch to mispredict.
+func above(count uint32, height int64) int { return int(uint64(height-int64(count)<<point) >> 63) }
 
 // gather sets w.picked to the values of the open buckets, bucket by bucket.
 func (w *sieve) gather() {
@@ -201,8 +234,8 @@ func (w *sieve) gather() {
 	w.picked = resize(w.picked, int(total))
 	for _, v := range filter(w.x, w.wanted, w.cut) {
 		b := w.cut.bucket(v)
-		w.picked[next[b]] = v
-		next[b]++
+		at := next[b]
+		w.picked[at], next[b] = v, at+1
 	}
 }
 
