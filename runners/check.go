@@ -6,6 +6,8 @@ import (
 	"math"
 	"slices"
 
+	"github.com/ratebench/ratebench/sim"
+	"github.com/ratebench/ratebench/sim/metrics"
 	"github.com/ratebench/ratebench/sim/store"
 )
 
@@ -57,7 +59,9 @@ func (p *Plan) try(w *fitter, j *job) error {
 			if err := guard(func() error { _, err := w.prepare(&m); return err }); err != nil {
 				return fmt.Errorf("metric %s does not apply to truth %s: %w", m.name, truth, err)
 			}
-			if fitErr != nil {
+			// Every distance applies to an opaque density, and trying one may be slow.
+			_, isDistance := m.metric.(metrics.Distance)
+			if _, declared := estimate.(sim.Shaper); fitErr != nil || isDistance && !declared && j.truth.Shape().Kind != sim.Atoms {
 				continue
 			}
 			if _, err := w.score(&m, estimate); errors.Is(err, errors.ErrUnsupported) {

@@ -3,6 +3,7 @@ package kernel
 import (
 	"math"
 	"slices"
+	"sort"
 
 	"github.com/ratebench/ratebench/estimators/bandwidth/rebin"
 	"github.com/ratebench/ratebench/internal/lattice"
@@ -75,6 +76,8 @@ func (e *estimate) Approximation(pointwise bool) sim.Estimate {
 	switch {
 	case e.binned == nil || pointwise && e.kernel.crowded > 0:
 		return e
+	case 4*e.h > e.kernel.perGaussian*(e.bounds.hi-e.bounds.lo) && e.bounds.twoSided():
+		return e // folded almost flat, and the error may be as small as the binning's
 	case e.bounds.none():
 		return e.binned
 	}
@@ -103,14 +106,26 @@ func (e *estimate) eachImage(dst, x []float64, zero float64, add func(total, ima
 		reach = e.h
 	}
 	if e.prepare() != nil {
-		zero, add = math.NaN(), func(total, _ float64) float64 { return total }
+		for i := range dst {
+			dst[i] = math.NaN()
+		}
+		return
 	}
 	for i, v := range x {
 		dst[i], images = zero, e.bounds.appendImages(images[:0], v, reach)
-		for _, image := range images {
-			dst[i] = add(dst[i], image)
+		for k, image := range images {
+			// x itself comes first, and no image is nearer to the data.
+			if k == 0 || e.distance(image) < e.distance(v)+1.8*e.kernel.reach*e.h || e.kernel.lobes != nil {
+				dst[i] = add(dst[i], image)
+			}
 		}
 	}
+}
+
+// distance returns that from x to the nearest observation.
+func (e *estimate) distance(x float64) float64 {
+	i := sort.SearchFloat64s(e.sorted, x)
+	return min(math.Abs(x-e.sorted[max(i-1, 0)]), math.Abs(x-e.sorted[min(i, len(e.sorted)-1)]))
 }
 
 // logAdd returns log(e^a + e^b).

@@ -82,8 +82,8 @@ func (b *block) at(x, h, exponent, cutoff float64) (total float64) {
 	first, last := b.x[0], b.x[len(b.x)-1]
 	centre := first + (last-first)/2
 	d := (x - centre) / h
-	// Beyond its reach the series still serves for a block that hardly counts.
-	if len(b.x) > 3 && (math.Abs(d)*(last-centre)/h <= seriesReach || exponent > -8) {
+	// Within ten bandwidths of the data, a block beyond that reach hardly counts.
+	if len(b.x) > 3 && (math.Abs(d)*(last-centre)/h <= seriesReach || exponent > -50) {
 		if b.series == nil {
 			b.expand(centre, h)
 		}

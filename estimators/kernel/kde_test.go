@@ -196,3 +196,30 @@ func ExampleKDE() {
 	fmt.Printf("%.5f\n", density)
 	// Output: [0.23163 0.15246]
 }
+
+// Between two ends the estimate is a cosine series, whose ISE from the uniform
+// density is a plain sum. With a wide h it is tiny.
+func TestNearlyFlatReflection(t *testing.T) {
+	uniform := truths.Uniform(0, 1)
+	s := testenv.Draw(t, uniform, 30000, 1)
+	x, _ := s.Values(nil)
+	for k, transform := range map[Kernel]func(float64) float64{
+		Gaussian: func(t float64) float64 { return math.Exp(-t * t / 2) },
+		Laplace:  func(t float64) float64 { return 1 / (1 + t*t) },
+	} {
+		for _, h := range []float64{0.17, 0.24, 1} {
+			want := 0.0
+			for j := 1.0; j < 60; j++ {
+				c := 0.0
+				for _, v := range x {
+					c += math.Cos(j*math.Pi*v) / float64(len(x))
+				}
+				want += 2 * math.Pow(c*transform(j*math.Pi*h), 2)
+			}
+			e := testenv.Fit(t, KDE{Kernel: k, H: bandwidth.Fixed(h), From: new(0.0), To: new(1.0)}, s)
+			if got := testenv.Measure(t, metrics.ISE, uniform, e, s); math.Abs(got/want-1) > 0.003 {
+				t.Errorf("%s, h = %g: %v, want %v", k, h, got, want)
+			}
+		}
+	}
+}

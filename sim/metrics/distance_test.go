@@ -96,12 +96,31 @@ func TestClosedForms(t *testing.T) {
 		{metrics.ISE, truths.BerlinetDevroye(15), uniform, 1},
 		{metrics.Sup, truths.BerlinetDevroye(28), uniform, inf},
 		{metrics.Sup, truths.Beta(2, 2), uniform, 1},
+		{metrics.Sup, truths.Beta(1, 1.05), uniform, 1},
+		{metrics.Point{X: 1}, truths.Beta(1, 1.05), uniform, 1},
+		{metrics.Sup, mix(0.5, truths.Beta(1.05, 1), uniform), uniform, 0.5},
+		{metrics.Point{}, mix(0.5, truths.Beta(1.05, 1), uniform), uniform, 0.5},
+		{metrics.ReversePearson, mix(0.5, truths.Beta(2, 1), uniform), uniform, math.Log(3) - 1},
+		{metrics.ISE, mix(0.001, truths.Beta(1, 0.5), uniform), uniform, inf},
+		{metrics.ISE, mix(0.001, truths.Beta(1, 0.6), uniform), uniform, 1e-6 * (0.36/0.2 - 1)},
+		{metrics.Point{X: 0.5}, truths.BerlinetDevroye(13), truths.Uniform(-0.5, 0.5), 0.45},
+		{metrics.Point{X: -0.5}, truths.BerlinetDevroye(13), truths.Uniform(-0.5, 0.5), -0.05},
+
+		// The logarithm of the extreme value density overflows below -709.
+		{metrics.ReverseKL, truths.BerlinetDevroye(7), normal, math.Exp(0.5) - math.Log(2*math.Pi*math.E)/2},
+		{metrics.ReverseKL, truths.BerlinetDevroye(7), truths.Laplace(0, 0.5), 4.0/3 - 1},
+		{metrics.ReverseKL, truths.BerlinetDevroye(7), truths.Laplace(0, 1), inf},
+		{metrics.ReversePearson, truths.BerlinetDevroye(7), normal, inf},
 	} {
 		got := testenv.Measure(t, c.metric, c.truth, c.estimate, nil)
 		if !near(got, c.want) && !(c.want == 0 && got < 1e-14) {
 			t.Errorf("%s of %s from %s = %.7g, want %.7g", c.metric.Name(), c.estimate.Name(), c.truth.Name(), got, c.want)
 		}
 	}
+}
+
+func mix(weight float64, a, b sim.Truth) sim.Truth {
+	return truths.Mixture(truths.Part{Weight: weight, Truth: a}, truths.Part{Weight: 1 - weight, Truth: b})
 }
 
 func entropyOfT(df float64) float64 {
@@ -182,6 +201,19 @@ func TestRemoteValuesCount(t *testing.T) {
 	}
 }
 
+// Bumps that are all too narrow to resolve make the ECDF.
+func TestKolmogorovOfSpikes(t *testing.T) {
+	truth := truths.Normal(1e7, 1)
+	s := testenv.Draw(t, truth, 10, 1)
+	want := testenv.Measure(t, metrics.KS, truth, testenv.Fit(t, parametric.ECDF{}, s), s)
+	h := bandwidth.Fixed(1e-6)
+	for _, e := range []sim.Estimator{kernel.KDE{H: h}, kernel.KDE{H: h, Kernel: kernel.Epanechnikov}, histogram.Histogram{H: h}} {
+		if got := testenv.Measure(t, metrics.KS, truth, testenv.Fit(t, e, s), s); !near(got, want) {
+			t.Errorf("%s: %v, want %v", e.Name(), got, want)
+		}
+	}
+}
+
 func TestOpaqueEstimates(t *testing.T) {
 	normal := truths.Normal(0, 1)
 	s := testenv.Draw(t, normal, 50, 1)
@@ -191,6 +223,19 @@ func TestOpaqueEstimates(t *testing.T) {
 	// Underflow in a far tail is not a gap in the support.
 	if got := testenv.Measure(t, metrics.KL, normal, gaussian(0.5), s); !near(got, 1.5-math.Ln2) {
 		t.Errorf("KL = %g", got)
+	}
+	kde := testenv.Fit(t, kernel.KDE{H: bandwidth.Fixed(0.12)}, s)
+	opaque := sim.DensityFunc(func(x float64) float64 { return testenv.At(kde.Density, x) })
+	if got, want := testenv.Measure(t, metrics.KL, normal, opaque, s), testenv.Measure(t, metrics.KL, normal, kde, s); !near(got, want) {
+		t.Errorf("KL of a narrow kernel estimate = %g, want %g", got, want)
+	}
+	logistic := sim.DensityFunc(func(x float64) float64 { return math.Exp(-x) / math.Pow(1+math.Exp(-x), 2) }) // NaN far out
+	if got, want := testenv.Measure(t, metrics.L1, normal, logistic, s), testenv.Measure(t, metrics.L1, normal, truths.BerlinetDevroye(5), s); !near(got, want) {
+		t.Errorf("L1 of the logistic density = %g, want %g", got, want)
+	}
+	rayleigh := sim.DensityFunc(func(x float64) float64 { return max(x, 0) * math.Exp(-x*x/2) })
+	if got := testenv.Measure(t, metrics.KL.Over(-1, 1), normal, rayleigh, testenv.Sample(t, 0.5, 1, 2)); got != inf {
+		t.Errorf("KL of a density that starts at 0 = %g", got)
 	}
 	box := sim.DensityFunc(func(x float64) float64 { return float64(max(0, math.Copysign(1, 5-math.Abs(x)))) / 10 })
 	if got := testenv.Measure(t, metrics.KL, normal, box, s); got != inf {

@@ -5,7 +5,6 @@ import (
 	"math"
 	"slices"
 
-	"github.com/ratebench/ratebench/internal/numeric"
 	"github.com/ratebench/ratebench/sim"
 )
 
@@ -57,6 +56,8 @@ func (m *measurer) encoded(e sim.Estimate, what string, dst, x []float64) error 
 			if hasLogs {
 				dst[i] = least
 			}
+		case math.IsNaN(v) && what == "estimate" && m.overflowsAt(x[i]):
+			dst[i] = 0
 		case v < 0 && v > -1e-12/m.unit:
 			dst[i] = 0 // rounding noise
 		default:
@@ -76,65 +77,4 @@ func checkFinite(x, g float64) error {
 		return fmt.Errorf("the estimate's density is %g at x = %g", g, x)
 	}
 	return nil
-}
-
-// A verdict is an answer that is worked out when first needed.
-type verdict int
-
-const (
-	unknown verdict = iota
-	yes
-	no
-)
-
-// logTiny is the logarithm of the least positive float64.
-const logTiny = -744.5
-
-// excuse decides on an infinite loss at b.x[i]. If it comes from a zero that is
-// only underflow, in a density that has no exact logarithm, the loss becomes 0
-// where that cannot matter and an error where it can.
-func (m *measurer) excuse(b *batch, i int) error {
-	what, denominator, values := "estimate", m.estimate, b.g
-	if m.loss == reverseKL || m.loss == reversePearson {
-		what, denominator, values = "truth", m.truth.Truth, b.f
-	}
-	if _, exact := denominator.(sim.LogDensitier); exact || !m.loss.takesLogs() || !math.IsInf(values[i], -1) {
-		return errInfinite
-	}
-	if m.underflows == unknown {
-		m.underflows = m.fadesOut(denominator, b.x[i])
-	}
-	if m.underflows == no {
-		return errInfinite
-	}
-	values[i] = logTiny
-	if b.loss[i] = m.loss.at(b.f[i], b.g[i]); b.loss[i]*m.unit > 1e-15 {
-		return fmt.Errorf("the %s underflows near x = %g, where the divergence depends on it; give it a LogDensity method, or use a window", what, b.x[i])
-	}
-	b.loss[i] = 0
-	return nil
-}
-
-// fadesOut reports whether e, on its way from its bulk to its zero at x, falls
-// through the tiniest floats. A true zero is reached by a jump or a slope.
-func (m *measurer) fadesOut(e sim.Estimate, x float64) verdict {
-	density := func(x float64) float64 { return valueAt(e.Density, x) }
-	candidates := m.truth.edges
-	if len(m.sorted) > 0 {
-		candidates = m.sorted
-	}
-	inside := candidates[len(candidates)/2]
-	if !(density(inside) > 0) {
-		return no
-	}
-	var last float64
-	if x < inside {
-		last = numeric.Threshold(x, inside, func(v float64) bool { return density(v) > 0 })
-	} else {
-		last = -numeric.Threshold(-x, -inside, func(v float64) bool { return density(-v) > 0 })
-	}
-	if density(last) < 1e-250*density(inside) {
-		return yes
-	}
-	return no
 }

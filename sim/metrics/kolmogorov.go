@@ -29,32 +29,36 @@ func (m *measurer) kolmogorov(e sim.Estimate, s *sim.Sample) (float64, error) {
 
 func (m *measurer) largestGap(edges []float64, tol float64) (largest, l1 float64, err error) {
 	gap, spikes := -m.truth.mass(line.lo, edges[0]), m.shape.Spikes
-	reach := func(x float64) {
+	reach := func(x, gap float64) {
 		if m.window.contains(x) {
 			largest = max(largest, math.Abs(gap))
 		}
 	}
-	passSpikes := func(x float64) {
-		for ; len(spikes) > 0 && spikes[0].At <= x; spikes = spikes[1:] {
-			gap += spikes[0].Mass
-			reach(spikes[0].At)
+	// passSpikes adds those up to b. Where they lie, the estimate has no other mass.
+	passSpikes := func(a, b float64) {
+		for ; len(spikes) > 0 && spikes[0].At <= b; spikes = spikes[1:] {
+			s, passed := spikes[0], m.truth.mass(a, spikes[0].At)
+			reach(s.At, gap-passed)
+			gap += s.Mass
+			reach(s.At, gap-passed)
 		}
 	}
+	passSpikes(edges[0], edges[0])
 	err = m.integrate(edges, tol, func(panels []panel) {
 		slices.SortFunc(panels, func(p, q panel) int { return cmp.Compare(p.a, q.a) })
 		for i := range panels {
 			p := &panels[i]
-			passSpikes(p.a)
-			reach(p.a)
+			reach(p.a, gap)
 			if m.window.contains(p.a) {
 				largest = max(largest, largestInside(p, gap))
 			}
+			passSpikes(p.a, p.b)
 			gap += p.excess
 			l1 += p.value
-			reach(p.b)
+			reach(p.b, gap)
 		}
 	})
-	passSpikes(m.window.hi)
+	passSpikes(edges[len(edges)-1], m.window.hi)
 	return largest, l1, err
 }
 

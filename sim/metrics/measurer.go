@@ -1,6 +1,7 @@
 package metrics
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"math"
@@ -16,11 +17,13 @@ type measurer struct {
 	loss   loss
 
 	// The estimate being measured.
-	estimate   sim.Estimate
-	shape      sim.Shape
-	sorted     []float64 // the sample if the estimate is opaque, else empty
-	unit       float64   // the scale on which truth and estimate vary
-	underflows verdict   // whether zeros of the denominator are underflow
+	estimate  sim.Estimate
+	shape     sim.Shape
+	sorted    []float64 // the sample if the estimate is opaque, else empty
+	unit      float64   // the scale on which truth and estimate vary
+	vanished  frontiers // of a divergence's denominator
+	undefined frontiers // of an opaque estimate
+	dropped   dropped
 
 	lattices map[float64]*truthLattice // by step
 	edges    []float64
@@ -51,7 +54,7 @@ func (m *measurer) integral(e sim.Estimate, s *sim.Sample) (float64, error) {
 	if err == errInfinite {
 		return math.Inf(1), nil
 	}
-	return total, err
+	return total, cmp.Or(err, m.dropped.check(total))
 }
 
 func (m *measurer) generalIntegral(s *sim.Sample) (float64, error) {
@@ -148,7 +151,8 @@ func (m *measurer) standIn(e sim.Estimate, pointwise bool) sim.Estimate {
 
 // begin turns to the estimate e, which must have a density.
 func (m *measurer) begin(e sim.Estimate, s *sim.Sample) (err error) {
-	m.estimate, m.sorted, m.underflows = e, m.sorted[:0], unknown
+	m.estimate, m.sorted = e, m.sorted[:0]
+	m.vanished, m.undefined, m.dropped = frontiers{}, frontiers{}, dropped{}
 	if shaper, ok := e.(sim.Shaper); ok {
 		m.shape = shaper.Shape()
 	} else {

@@ -12,7 +12,7 @@ import (
 )
 
 // Point is the signed error g(X) - f(X). At an end of the truth's support it
-// takes both limits from inside. At a pole it is -Inf.
+// takes both limits from inside, and at a jump from the left. At a pole it is -Inf.
 type Point struct {
 	X float64 `key:"x" help:"where the error is taken (0 unless given)"`
 }
@@ -35,16 +35,18 @@ func (p Point) For(t sim.Truth) (sim.Score, error) {
 	if err != nil {
 		return nil, err
 	}
-	x := p.X
-	switch nudge := floorWidth(truth.iqr, x) / 4; x {
-	case truth.shape.Lo:
-		x += nudge
-	case truth.shape.Hi:
-		x -= nudge
+	x, side := p.X, -1.0
+	if x == truth.shape.Lo {
+		side = 1
+	}
+	if x == truth.shape.Lo || x == truth.shape.Hi || slices.Contains(truth.shape.Breaks, x) {
+		x += side * floorWidth(truth.iqr, x) / 4
 	}
 	f := valueAt(t.Density, x)
-	if slices.ContainsFunc(truth.singular, func(s singularity) bool { return s.at == p.X && s.unbounded }) {
-		f = math.Inf(1)
+	for _, s := range truth.singular {
+		if s.at == p.X && s.side == side {
+			f = s.limit
+		}
 	}
 	return func(e sim.Estimate, _ *sim.Sample) (float64, error) {
 		// An estimate with a stand-in has a density, and its shape may be costly.

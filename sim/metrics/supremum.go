@@ -17,10 +17,15 @@ func (m *measurer) supremum(e sim.Estimate, s *sim.Sample) (float64, error) {
 	if err := m.begin(m.standIn(e, true), s); err != nil {
 		return 0, err
 	}
-	if slices.ContainsFunc(m.truth.singular, func(p singularity) bool { return p.unbounded && p.within(m.window) }) {
-		return math.Inf(1), nil
-	}
 	best := 0.0 // of the squared difference
+	for _, p := range m.truth.singular {
+		if p.within(m.window) {
+			best = max(best, m.loss.at(p.limit, valueAt(m.estimate.Density, p.at+p.side*floorWidth(m.unit, p.at)/8)))
+		}
+	}
+	if math.IsInf(best, 1) {
+		return best, nil
+	}
 	var peaks []peak
 	err := m.integrate(m.layEdges(m.window), tolerance, func(panels []panel) {
 		for i := range panels {

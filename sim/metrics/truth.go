@@ -18,13 +18,15 @@ type surveyed struct {
 	singular []singularity
 }
 
-// A singularity is one side of a pole or a zero, where the density behaves
-// like distance^order times, at most, a power of a logarithm.
+// A singularity is one side of a pole, a zero or a cusp. At a pole or a zero the
+// density behaves like distance^order times, at most, a power of a logarithm.
 type singularity struct {
-	at, side  float64 // side is -1 or 1
-	order     float64
-	unbounded bool
+	at, side float64 // side is -1 or 1
+	order    float64 // 0 at a cusp
+	limit    float64 // of the density, which may approach it very slowly
 }
+
+func (s singularity) unbounded() bool { return math.IsInf(s.limit, 1) }
 
 const (
 	// maxOffset is how many interquartile ranges from zero a truth may lie.
@@ -85,27 +87,37 @@ func finite(x []float64) []float64 {
 
 // examine records the singularity on one side of a break, if there is one.
 func (s *surveyed) examine(at, side float64) {
-	logDensity := func(distance float64) float64 {
-		if t, ok := s.Truth.(sim.LogDensitier); ok {
-			return valueAt(t.LogDensity, at+side*distance)
-		}
-		return math.Log(valueAt(s.Density, at+side*distance))
-	}
+	ofTruth := logDensityOf(s.Truth)
+	logDensity := func(distance float64) float64 { return ofTruth(at + side*distance) }
 	slope := func(distance float64) float64 { return (logDensity(2*distance) - logDensity(distance)) / math.Ln2 }
 
 	// A power of two, so that at + side·near is exact.
 	near := math.Ldexp(1, math.Ilogb(floorWidth(s.iqr, at)))
-	order := slope(near)
-	steep := math.Abs(order) > orderTolerance
-	if at == 0 {
+	p := singularity{at: at, side: side, order: slope(near)}
+	if !(math.Abs(p.order) > orderTolerance) || math.IsInf(p.order, 0) {
+		return
+	}
+	if p.order < 2 {
+		// Fit limit + c·distance^order: differences cancel a smooth background.
+		base := logDensity(near)
+		first, both := math.Expm1(logDensity(2*near)-base), math.Expm1(logDensity(4*near)-base)
+		p.order = math.Log2(both/first - 1)
+		switch share := 1 - first/math.Expm1(p.order*math.Ln2); {
+		case first < 0 && !(p.order > orderTolerance):
+			p.limit = math.Inf(1)
+		case share > 0.01:
+			p.order, p.limit = 0, share*math.Exp(base)
+		}
+	}
+	if at == 0 && p.unbounded() {
 		// A logarithmic factor adds c/log(distance) to the slope. Only at zero
 		// do floats reach close enough to take it out.
 		if deep := 2*slope(0x1p-1000) - slope(0x1p-500); !math.IsNaN(deep) && !math.IsInf(deep, 0) {
-			order, steep = deep, steep || math.Abs(deep) > orderTolerance
+			p.order = deep
 		}
 	}
-	if steep && !math.IsNaN(order) && !math.IsInf(order, 0) {
-		s.singular = append(s.singular, singularity{at, side, order, order < -orderTolerance || slope(near) < 0})
+	if !math.IsNaN(p.order) {
+		s.singular = append(s.singular, p)
 	}
 }
 
