@@ -13,8 +13,11 @@ import (
 	"sync/atomic"
 	"testing"
 
+	"github.com/ratebench/ratebench/estimators/bandwidth"
+	"github.com/ratebench/ratebench/estimators/kernel"
 	"github.com/ratebench/ratebench/internal/testenv"
 	"github.com/ratebench/ratebench/sim"
+	"github.com/ratebench/ratebench/sim/metrics"
 	"github.com/ratebench/ratebench/sim/store"
 	"github.com/ratebench/ratebench/sim/truths"
 )
@@ -261,4 +264,28 @@ func TestDamageIsNamed(t *testing.T) {
 	manifest := strings.Replace(read(t, dir, "manifest.json"), `"ratebench_format": 1`, `"ratebench_format": 99`, 1)
 	os.WriteFile(filepath.Join(dir, "manifest.json"), []byte(manifest), 0o666)
 	bench(nil, small, "--out", dir).want(t, exitUsage, "format version 99")
+}
+
+func TestProfileAndWorstCase(t *testing.T) {
+	own, dir := []sim.Scenario{{
+		Name:       "mine",
+		Truths:     []sim.Truth{truths.Normal(0, 1), truths.Normal(0, 0.5)},
+		Estimators: []sim.Estimator{kernel.KDE{H: bandwidth.Fixed(0.4)}},
+		Metrics:    []sim.Metric{metrics.ISE, metrics.Profile{From: -5, To: 5, Points: 40}},
+		Sizes:      []int{100}, Replicates: 3000,
+		Claims: []sim.Claim{
+			// The two parts of the exact MISE, and the narrower truth's whole.
+			sim.Value{Truth: "normal", Metric: "profile", Statistic: sim.Variance, Want: (1/0.4 - 1/math.Sqrt(1.16)) / (200 * math.SqrtPi)},
+			sim.Value{Truth: "normal", Metric: "profile", Margin: 0.2, Want: (1 + 1/math.Sqrt(1.16) - 2/math.Sqrt(1.08)) / (2 * math.SqrtPi)},
+			sim.Value{Truth: sim.Worst, Metric: "ise", Want: (0.025 + 0.99/math.Sqrt(0.41) - 2/math.Sqrt(0.33) + 2) / (2 * math.SqrtPi)},
+		},
+	}}, t.TempDir()
+	r := bench(own, "run --strict --formats csv,svg", "--out", dir)
+	if r.want(t, exitOK, "∫bias² ± se", "ise on worst case", "worst truth"); strings.Contains(r.stdout, "point:") {
+		t.Error("the profile's points are shown one by one")
+	}
+	if got := column(t, dir, "profiles.csv", "statistic"); len(got) != 8 {
+		t.Errorf("profiles.csv has %v", got)
+	}
+	read(t, dir, "plots", "mine_normal_kde-h-0-4_profile.svg")
 }
