@@ -69,16 +69,12 @@ func largestInside(p *panel, gap float64) (largest float64) {
 	for k := range d {
 		d[k] = p.g[k] - p.f[k]
 	}
-	for k := range 4 {
-		if (d[k] < 0) == (d[k+1] < 0) || p.doubt == 0 {
-			continue
-		}
-		t := (float64(k) + d[k]/(d[k]-d[k+1])) / 4
-		var upTo [5]float64
-		for j := range upTo {
-			upTo[j] = quartic(&d, t*float64(j)/4)
-		}
-		largest = max(largest, math.Abs(gap+t*(p.b-p.a)*boole(&upTo)))
+	if p.byMass {
+		return 0
+	}
+	q := newQuartic(&d)
+	for _, t := range q.appendZeros(make([]float64, 0, 4)) {
+		largest = max(largest, math.Abs(gap+(p.b-p.a)*q.integral(t)))
 	}
 	return largest
 }

@@ -17,6 +17,7 @@ type panel struct {
 
 	value, doubt float64
 	excess       float64 // the integral of g - f
+	byMass       bool    // the value comes from the truth's mass, not from the nodes
 	guess        float64 // doubt that halving cannot remove
 }
 
@@ -60,7 +61,7 @@ func (m *measurer) refine(edges []float64, tol, noise float64) error {
 	m.panels, m.pending = slices.Grow(m.panels[:0], len(edges))[:len(edges)-1], m.pending[:0]
 	for i := range m.panels {
 		p := &m.panels[i]
-		p.a, p.b, p.cdfA, p.cdfB = edges[i], edges[i+1], m.cdf[i], m.cdf[i+1]
+		*p = panel{a: edges[i], b: edges[i+1], cdfA: m.cdf[i], cdfB: m.cdf[i+1]}
 		m.pending = append(m.pending, i)
 	}
 	for stride := 1; ; stride = 2 {
@@ -151,7 +152,7 @@ func (m *measurer) complete(stride int) error {
 		if p.b-p.a < floorWidth(m.unit, p.a) {
 			m.settle(p)
 		} else {
-			m.assess(p, b.x[next:next+probes], b.loss[next:next+probes])
+			m.assess(p, next, next+probes)
 		}
 		next += probes
 	}
@@ -197,25 +198,41 @@ func (m *measurer) appendProbes(x []float64, p *panel) []float64 {
 }
 
 // assess gives p its value, and as its doubt the largest of three signs of error.
-func (m *measurer) assess(p *panel, probes, probeLoss []float64) {
-	w, l := p.b-p.a, &p.loss
+// Its probes are those of the batch in [from, to).
+func (m *measurer) assess(p *panel, from, to int) {
+	w, b := p.b-p.a, &m.batch
 	f, g := m.decoded(p)
 	// In a gap of a declared estimate, the truth's mass is all there is to know.
 	if mass := p.cdfB - p.cdfA; g == [5]float64{} && len(m.sorted) == 0 && m.loss.isMassWhereEmpty() && mass > 1e4*cdfNoise {
-		p.value, p.excess, p.doubt = mass, -mass, 0
+		p.value, p.excess, p.doubt, p.byMass = mass, -mass, 0, true
 		return
 	}
 	meanF := boole(&f)
-	p.value, p.excess = w*boole(l), w*(boole(&g)-meanF)
+	p.value, p.excess = w*boole(&p.loss), w*(boole(&g)-meanF)
 
-	doubt := math.Abs(l[0]-4*l[1]+6*l[2]-4*l[3]+l[4]) / 12
-	for i, x := range probes {
-		doubt = max(doubt, math.Abs(probeLoss[i]-quartic(l, (x-p.a)/w)))
+	// |g-f| has a kink at each crossing, but g-f has none: fit that instead.
+	y := p.loss
+	if m.loss == absolute {
+		for k := range y {
+			y[k] = g[k] - f[k]
+		}
+	}
+	q := newQuartic(&y)
+	doubt := math.Abs(y[0]-4*y[1]+6*y[2]-4*y[3]+y[4]) / 12
+	for i := from; i < to; i++ {
+		probe := b.loss[i]
+		if m.loss == absolute {
+			probe = b.g[i] - b.f[i]
+		}
+		doubt = max(doubt, math.Abs(probe-q.at((b.x[i]-p.a)/w)))
+	}
+	if m.loss == absolute {
+		p.value = w * q.meanAbs()
 	}
 	// Mass that the CDF has and the nodes have not is a hidden peak of the truth.
 	if missed := math.Abs(p.cdfB - p.cdfA - w*meanF); missed > cdfNoise {
 		more := m.loss.encode(f[2] + missed/w)
-		for _, change := range [...]float64{m.loss.at(more, p.g[2]) - l[2], m.loss.at(more, p.f[2])} {
+		for _, change := range [...]float64{m.loss.at(more, p.g[2]) - p.loss[2], m.loss.at(more, p.f[2])} {
 			if !math.IsInf(change, 0) {
 				doubt = max(doubt, math.Abs(change))
 			}
@@ -232,7 +249,7 @@ const cdfNoise = 1e-13
 func (m *measurer) settle(p *panel) {
 	w, mass := p.b-p.a, p.cdfB-p.cdfA
 	f, g := m.decoded(p)
-	p.value, p.doubt, p.excess = w*p.loss[2], 0, w*boole(&g)-mass
+	p.value, p.doubt, p.excess, p.byMass = w*p.loss[2], 0, w*boole(&g)-mass, true
 	if mass > 1e3*cdfNoise && f[2] > 0 {
 		p.value = w * m.loss.at(m.loss.encode(mass/w), p.g[2])
 	}
@@ -262,17 +279,4 @@ func (m *measurer) decoded(p *panel) (f, g [5]float64) {
 		}
 	}
 	return f, g
-}
-
-// boole returns the mean of the quartic through five equally spaced values.
-func boole(y *[5]float64) float64 {
-	return (7*(y[0]+y[4]) + 32*(y[1]+y[3]) + 12*y[2]) * (1.0 / 90)
-}
-
-// quartic returns that quartic at the fraction t of the way along.
-func quartic(y *[5]float64, t float64) float64 {
-	u := 4*t - 2
-	odd1, odd2 := y[3]-y[1], y[4]-y[0]
-	even1, even2 := y[3]+y[1]-2*y[2], y[4]+y[0]-2*y[2]
-	return y[2] + u*(2*(8*odd1-odd2)+u*(16*even1-even2+u*(2*(odd2-2*odd1)+u*(even2-4*even1))))*(1.0/24)
 }

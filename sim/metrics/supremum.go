@@ -58,9 +58,9 @@ func (m *measurer) highest(p *panel) (top peak) {
 	for k := range d {
 		d[k] = p.g[k] - p.f[k]
 	}
-	step := (p.b - p.a) / points
+	q, step := newQuartic(&d), (p.b-p.a)/points
 	for k := range points + 1 {
-		if h := math.Abs(quartic(&d, float64(k)/points)); h > top.height {
+		if h := math.Abs(q.at(float64(k) / points)); h > top.height {
 			top = peak{min(max(p.a+float64(k)*step, m.node(p, 0)), m.node(p, 4)), 2 * step, h}
 		}
 	}
