@@ -14,13 +14,14 @@ import (
 // fit can harm another, and each view depends on its arguments alone, not on
 // who asked before. One goroutine uses it at a time.
 //
-// Only Values and Sorted need the observations themselves. The other views can
+// Only Values, Batches and Sorted need the observations themselves. The other views can
 // be served from bin counts, so an estimator should prefer them.
 type Sample struct {
 	x        []float64
 	mean, sd float64
 	ranks    order.Statistics
 	cells    []vec.Cell // scratch for Lattice
+	batch    []float64  // scratch for Batches
 
 	key       Key
 	estimator string
@@ -113,6 +114,17 @@ func (s *Sample) Quantile(p float64) float64 { return s.ranks.Quantile(p) }
 
 // Values appends the observations to dst[:0], in the order drawn.
 func (s *Sample) Values(dst []float64) ([]float64, error) { return append(dst[:0], s.x...), nil }
+
+// Batches passes the observations to visit in the order drawn, a few at a time,
+// in a copy that visit may change but not keep. For a pass or two over a large
+// sample it is faster than Values.
+func (s *Sample) Batches(visit func(x []float64)) error {
+	for part := range slices.Chunk(s.x, 1024) {
+		s.batch = append(s.batch[:0], part...)
+		visit(s.batch)
+	}
+	return nil
+}
 
 // Sorted appends the observations to dst[:0], in ascending order.
 func (s *Sample) Sorted(dst []float64) ([]float64, error) {

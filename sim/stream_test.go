@@ -61,6 +61,12 @@ func TestZigguratLayersHaveEqualAreas(t *testing.T) {
 	for _, z := range []*ziggurat{normalZiggurat(), exponentialZiggurat()} {
 		want := z.widths[0] * z.heights[1]
 		for i := 1; i < vec.Layers; i++ {
+			for u := 0.1; u < 1; u += 0.1 {
+				x := z.widths[i] - u*(z.widths[i]-z.widths[i+1])
+				if stray := (z.curve(x)-z.heights[i])/(z.heights[i+1]-z.heights[i]) - u; math.Abs(stray) > z.bulges[i] {
+					t.Fatalf("layer %d strays by %v from its chord, beyond %v", i, stray, z.bulges[i])
+				}
+			}
 			if area := z.widths[i] * (z.curve(z.widths[i+1]) - z.curve(z.widths[i])); math.Abs(area/want-1) > 1e-9 {
 				t.Fatalf("layer %d has %v of the base's area", i, area/want)
 			}

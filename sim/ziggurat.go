@@ -13,6 +13,7 @@ import (
 // widths[1] stands for the tail.
 type ziggurat struct {
 	widths, heights [vec.Layers + 1]float64
+	bulges          [vec.Layers]float64 // bounds on how far the curve strays from its chord, in layer heights
 	sign            uint64
 	curve           func(x float64) float64
 	tail            func(start float64, s *Stream) float64
@@ -56,6 +57,11 @@ func (z *ziggurat) stack(start, tailArea float64, inverse func(float64) float64)
 		z.widths[i] = inverse(z.heights[i])
 	}
 	z.heights[vec.Layers] = 1
+	for i := 1; i < vec.Layers; i++ {
+		// Both curves have |f''| ≤ (1 + x²)·f, and a chord errs by at most that times width²/8.
+		width := z.widths[i] - z.widths[i+1]
+		z.bulges[i] = (1 + z.widths[i]*z.widths[i]) * z.heights[i+1] * width * width / 8 / (z.heights[i+1] - z.heights[i])
+	}
 }
 
 func (z *ziggurat) fill(dst []float64, s *Stream) {
@@ -81,7 +87,10 @@ func (z *ziggurat) settle(word uint64, s *Stream) float64 {
 			return z.tail(z.widths[1], s)
 		}
 		low, high := z.heights[layer], z.heights[layer+1]
-		if low+s.Float64()*(high-low) < z.curve(x) {
+		// The curve is close to its chord, which mostly settles the matter.
+		u := s.Float64()
+		above := u - (z.widths[layer]-x)/(z.widths[layer]-z.widths[layer+1])
+		if above < -z.bulges[layer] || above <= z.bulges[layer] && low+u*(high-low) < z.curve(x) {
 			return x
 		}
 	}

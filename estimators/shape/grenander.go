@@ -25,12 +25,11 @@ func (Grenander) Fit(s *sim.Sample) (sim.Estimate, error) {
 	}
 	w := sieves.Get().(*sieve)
 	defer sieves.Put(w)
-	var err error
-	if w.x, err = s.Values(w.x); err != nil {
+	vertices, err := w.majorant(s)
+	if err != nil {
 		return nil, err
 	}
-	_, hi := s.Range()
-	vertices, n := w.majorant(hi), float64(s.Len())
+	n := float64(s.Len())
 	e := &staircase{piecewise.Steps{Edges: make([]float64, 0, len(vertices)), Heights: make([]float64, 0, len(vertices))}}
 	for i, b := range vertices[1:] {
 		a := vertices[i]

@@ -1,21 +1,21 @@
 package shape
 
 import (
+	"encoding/binary"
 	"math"
 	"math/bits"
-	"slices"
 	"sync"
 
 	"github.com/ratebench/ratebench/internal/order"
+	"github.com/ratebench/ratebench/internal/vec"
+	"github.com/ratebench/ratebench/sim"
 )
 
 // A logCut numbers buckets by the leading bits of x + offset. They widen with
 // x, so under a decreasing density they fill about evenly, however heavy its tail.
 type logCut struct {
-	offset float64
-	first  uint64 // the bits of offset
-	span   uint64 // from there to just beyond the greatest value
-	shift  uint
+	vec.LogBins
+	span uint64 // from First to just beyond the greatest value
 }
 
 // newLogCut divides [0, hi] into at most this many buckets, whose width first
@@ -24,33 +24,29 @@ func newLogCut(scale, hi float64, buckets int) logCut {
 	offset := math.Ldexp(1, math.Ilogb(scale))
 	first := math.Float64bits(offset)
 	span := math.Float64bits(hi+offset) + 1 - first
-	return logCut{offset, first, span, uint(bits.Len64(span / uint64(buckets)))}
-}
-
-func (c logCut) bucket(x float64) int {
-	return int((math.Float64bits(x+c.offset) - c.first) >> (c.shift & 63))
+	return logCut{vec.LogBins{Offset: offset, First: first, Shift: uint64(bits.Len64(span / uint64(buckets)))}, span}
 }
 
 // edge returns where bucket b begins, up to the rounding of x + offset.
 func (c logCut) edge(b int) float64 {
-	return math.Float64frombits(c.first+min(uint64(b)<<(c.shift&63), c.span)) - c.offset
+	return math.Float64frombits(c.First+min(uint64(b)<<(c.Shift&63), c.span)) - c.Offset
 }
 
 // A sieve finds the majorant of a sample while sorting little of it. The counts
 // at bucket edges give a lower bound on the majorant, and a bucket can hold a
 // vertex only if its values would reach that bound when moved to its left edge.
 type sieve struct {
-	x, picked []float64
-	sorted    []float64
-	cut       logCut
-	counts    []uint32
-	totals    []uint32 // the values before each group
-	groups    []openGroup
-	wanted    []uint8 // 1 for the buckets that are open
-	open      []bucket
-	bound     hull
-	ruler     ruler // on bound
-	hull      hull
+	picked []float64
+	sorted []float64
+	cut    logCut
+	counts []uint8  // by bucket
+	wanted []uint32 // the set of open buckets
+	totals []uint32 // the values before each group
+	groups []openGroup
+	open   []bucket
+	near   []vertex
+	bound  hull
+	hull   hull
 }
 
 // A bucket holds the values with ranks from below+1 to through.
@@ -60,110 +56,103 @@ var sieves = sync.Pool{New: func() any { return new(sieve) }}
 
 const (
 	minSieved = 256 // smaller samples are sorted whole
-	perBucket = 1   // the least mean count of a bucket
 	group     = 4   // buckets that are ruled out together
 	stride    = 32  // buckets between the edges that give the rough bound
 	maxShift  = 47  // so that the buckets of a stride are equally wide
-	crowded   = 32  // a bucket with more values is sorted
 )
 
-// majorant returns the hull of w.x, whose greatest value is hi. It overwrites w.x.
-func (w *sieve) majorant(hi float64) hull {
-	n := len(w.x)
+// majorant returns the hull of s, whose values are positive.
+func (w *sieve) majorant(s *sim.Sample) (hull, error) {
+	n := s.Len()
 	if n < minSieved || n > math.MaxInt32 {
-		return w.sortAll()
+		return w.sortAll(s)
 	}
-	// Any scale gives the same hull. One near the median gives it soonest.
-	pilot := [15]float64(w.x)
-	slices.Sort(pilot[:])
-	if w.cut = newLogCut(pilot[len(pilot)*2/3], hi, n/perBucket); w.cut.shift > maxShift {
-		return w.sortAll()
+	// Any scale gives the same hull. One a little below the mean gives it soonest, unless a
+	// heavy tail has carried the mean far beyond most values.
+	_, hi := s.Range()
+	scale, sd := s.Moments()
+	if sd > 2*scale {
+		scale = s.Quantile(2.0 / 3)
 	}
-	w.counts = resize(w.counts, (w.cut.bucket(hi)/stride+1)*stride)
+	// A bucket costs a little, and about n^(1/3)·(n/buckets)² values must be
+	// sorted. This number balances the two.
+	buckets := max(int(18*math.Pow(float64(n), 7.0/9)), n/2)
+	if w.cut = newLogCut(scale/3, hi, buckets); w.cut.Shift > maxShift {
+		return w.sortAll(s)
+	}
+	w.counts = resize(w.counts, (int(w.cut.Of(hi))/stride+1)*stride)
 	clear(w.counts)
-	count(w.counts, w.x, w.cut)
+	if err := s.Batches(func(x []float64) { w.cut.Count(w.counts, x) }); err != nil {
+		return nil, err
+	}
 
+	// Counts of one byte stay in the cache. At a pole or with many ties they
+	// overflow, and then there is little to rule out anyway.
+	rough := w.roughBound()
+	if int(w.totals[len(w.totals)-1]) != n {
+		return w.sortAll(s)
+	}
 	// The slack, in counts, covers the rounding of the edges.
 	slack := 0x1p-46 * float64(n) * float64(len(w.counts))
-	w.openBuckets(slack)
-	w.gather()
-	w.hull = w.hull.reset()
-	picked := w.picked
-	for _, b := range w.open {
-		values := picked[:b.through-b.below]
-		picked = picked[len(values):]
-		w.addBucket(values, b, slack)
+	w.openBuckets(rough, slack)
+
+	// With their ranks known, most of the open buckets' values fall short too.
+	sorted, err := w.gather(s)
+	if err != nil {
+		return nil, err
 	}
-	return w.hull
-}
-
-func (w *sieve) sortAll() hull {
+	w.near = resize(w.near, len(sorted))
+	bound, kept, b, rank := ruler{rest: w.bound}, 0, 0, uint32(0)
+	for _, v := range sorted {
+		b += above(rank+1, int64(w.open[b].through)<<point)
+		rank = max(rank, w.open[b].below) + 1
+		w.near[kept] = vertex{v, float64(rank)}
+		kept += int(math.Float64bits(bound.at(v)-slack-float64(rank)) >> 63)
+	}
 	w.hull = w.hull.reset()
-	w.addSorted(w.x, 0)
-	return w.hull
+	for _, p := range w.near[:kept] {
+		w.hull = w.hull.add(p)
+	}
+	return w.hull, nil
 }
 
-// addSorted adds all the values, whose ranks follow below. It overwrites them.
-func (w *sieve) addSorted(values []float64, below int) {
-	w.sorted = resize(w.sorted, len(values))
-	order.Sort(w.sorted, values, values)
+func (w *sieve) sortAll(s *sim.Sample) (_ hull, err error) {
+	w.sorted, err = s.Sorted(w.sorted)
+	w.hull = w.hull.reset()
 	for i, v := range w.sorted {
-		w.hull = w.hull.add(vertex{v, float64(below + i + 1)})
+		w.hull = w.hull.add(vertex{v, float64(i + 1)})
 	}
+	return w.hull, err
 }
 
-// addBucket adds those values of a bucket that reach the bound. Counting gives
-// their ranks sooner than sorting, whose branches are hard to predict.
-func (w *sieve) addBucket(values []float64, b bucket, slack float64) {
-	if len(values) > crowded {
-		w.addSorted(values, int(b.below))
-		return
-	}
-	var near [crowded + 1]float64 // by rank
-	var ranks uint64              // the set of those that reach the bound
-	from, to := w.cut.edge(int(b.number)), w.cut.edge(int(b.number)+1)
-	base := w.ruler.at(from)
-	slope := (w.ruler.at(to) - base) / (to - from)
-	base -= float64(b.below) + slack
-	for _, v := range values {
-		// Positive floats are ordered as their bits are.
-		rank, key := uint64(len(values)), math.Float64bits(v)
-		for _, other := range values {
-			rank -= (key - math.Float64bits(other)) >> 63
-		}
-		near[rank] = v
-		ranks |= math.Float64bits(base+slope*(v-from)-float64(int(rank))) >> 63 << (rank & 63)
-	}
-	for ; ranks != 0; ranks &= ranks - 1 {
-		rank := bits.TrailingZeros64(ranks)
-		w.hull = w.hull.add(vertex{near[rank], float64(int(b.below) + rank)})
-	}
-}
-
-// count is kept out of line, as filter is, so that its loop has the registers to itself.
-//
-//go:noinline
-func count(counts []uint32, x []float64, cut logCut) {
-	for _, v := range x {
-		counts[cut.bucket(v)]++
-	}
-}
-
-// openBuckets lists the buckets that can hold a vertex. A rough bound from few
-// edges rules out most groups of buckets, and the edges of the rest give a close one.
-func (w *sieve) openBuckets(slack float64) {
+// roughBound sets w.totals, and returns the hull of every stride-th edge.
+func (w *sieve) roughBound() hull {
 	cut, rough, total := w.cut, w.hull.reset(), uint32(0)
 	w.totals = resize(w.totals, len(w.counts)/group+1)
 	for b := 0; b < len(w.counts); b += stride {
-		counts, totals := (*[stride]uint32)(w.counts[b:]), (*[stride / group]uint32)(w.totals[b/group+1:])
-		for g := range totals {
-			c := counts[g*group:][:group]
-			total += c[0] + c[1] + c[2] + c[3]
-			totals[g] = total
+		counts, totals := (*[stride]uint8)(w.counts[b:]), (*[stride / group]uint32)(w.totals[b/group+1:])
+		for g := 0; g < len(totals); g += 2 {
+			// Add the bytes of two groups at once.
+			c := binary.LittleEndian.Uint64(counts[g*group:])
+			c = c&0x00ff00ff00ff00ff + c>>8&0x00ff00ff00ff00ff
+			c += c >> 16
+			totals[g] = total + uint32(uint16(c))
+			total = totals[g] + uint32(uint16(c>>32))
+			totals[g+1] = total
 		}
-		rough = rough.add(vertex{cut.edge(b + stride), float64(total)})
+		if total > w.totals[b/group] {
+			rough = rough.add(vertex{cut.edge(b + stride), float64(total)})
+		}
 	}
-	w.hull, w.bound = rough, w.bound.reset()
+	w.hull = rough
+	return rough
+}
+
+// openBuckets lists the buckets that can hold a vertex. The rough bound rules
+// out most groups of buckets, and the edges of the rest give a close one.
+func (w *sieve) openBuckets(rough hull, slack float64) {
+	cut := w.cut
+	w.bound = w.bound.reset()
 	groups := w.openGroups(rough, slack)
 	for _, g := range groups {
 		if g.over {
@@ -172,15 +161,15 @@ func (w *sieve) openBuckets(slack float64) {
 	}
 	// A level last piece keeps the bound valid beyond the points taken.
 	w.bound = append(w.bound, vertex{math.MaxFloat64, w.bound[len(w.bound)-1].count})
-	w.ruler, w.open = ruler{rest: w.bound}, resize(w.open, group*len(groups))
-	bound, kept := w.ruler, 0
+	w.open = resize(w.open, group*len(groups))
+	bound, kept := ruler{rest: w.bound}, 0
 	for _, g := range groups {
 		b, total := int(g.number)*group, w.totals[g.number]
 		from := bound.at(cut.edge(b))
 		height, rise := chord(from, bound.at(cut.edge(b+group)), slack, group)
-		for i, c := range *(*[group]uint32)(w.counts[b:]) {
-			w.open[kept] = bucket{uint32(b + i), total, total + c}
-			total += c
+		for i, c := range *(*[group]uint8)(w.counts[b:]) {
+			w.open[kept] = bucket{uint32(b + i), total, total + uint32(c)}
+			total += uint32(c)
 			kept += above(total, height) & int(-uint64(c)>>63)
 			height += rise
 		}
@@ -200,12 +189,17 @@ func (w *sieve) openGroups(rough hull, slack float64) []openGroup {
 	for b := 0; b < len(w.counts); b += stride {
 		to := bound.at(w.cut.edge(b + stride))
 		height, rise := chord(from, to, slack, stride/group)
-		for i, total := range *(*[stride / group]uint32)(w.totals[b/group+1:]) {
+		totals := (*[stride / group]uint32)(w.totals[b/group+1:])
+		if from = to; above(totals[len(totals)-1], height) == 0 && rise >= 0 {
+			continue
+		}
+		before := w.totals[b/group]
+		for i, total := range totals {
 			groups[kept] = openGroup{uint32(b/group + i), above(total, height+rise) == 1}
-			kept += above(total, height)
+			kept += above(total, height) & int((before-total)>>31) // and not empty
+			before = total
 			height += rise
 		}
-		from = to
 	}
 	return groups[:kept]
 }
@@ -222,32 +216,16 @@ func chord(from, to, slack, parts float64) (height, rise int64) {
 // above returns 1 if count is above the height and 0 if not, with no branch to mispredict.
 func above(count uint32, height int64) int { return int(uint64(height-int64(count)<<point) >> 63) }
 
-// gather sets w.picked to the values of the open buckets, bucket by bucket.
-func (w *sieve) gather() {
-	w.wanted = resize(w.wanted, len(w.counts))
+// gather returns the values of the open buckets, in order.
+func (w *sieve) gather(s *sim.Sample) ([]float64, error) {
+	w.wanted = resize(w.wanted, len(w.counts)/32)
 	clear(w.wanted)
-	next, total := w.counts, uint32(0)
 	for _, b := range w.open {
-		w.wanted[b.number], next[b.number] = 1, total
-		total += b.through - b.below
+		w.wanted[b.number/32] |= 1 << (b.number % 32)
 	}
-	w.picked = resize(w.picked, int(total))
-	for _, v := range filter(w.x, w.wanted, w.cut) {
-		b := w.cut.bucket(v)
-		at := next[b]
-		w.picked[at], next[b] = v, at+1
-	}
-}
-
-// filter moves the values in wanted buckets to the front of x, with no branch
-// to mispredict, and returns them.
-//
-//go:noinline
-func filter(x []float64, wanted []uint8, cut logCut) []float64 {
-	kept := 0
-	for _, v := range x {
-		x[kept] = v
-		kept += int(wanted[cut.bucket(v)])
-	}
-	return x[:kept]
+	w.picked = w.picked[:0]
+	err := s.Batches(func(x []float64) { w.picked = append(w.picked, x[:w.cut.Filter(x, x, w.wanted)]...) })
+	w.sorted = resize(w.sorted, len(w.picked))
+	order.Sort(w.sorted, w.picked, w.picked)
+	return w.sorted, err
 }

@@ -201,6 +201,121 @@ take:
 	JNZ  take
 	JMP  next
 
+#define LOGBINS(from) \
+	VBROADCASTSD (from), Y14; \
+	VPBROADCASTQ 8(from), Y13; \
+	VPBROADCASTQ 16(from), Y12
+
+// NUMBER sets Y0 to the buckets of the eight values at SI.
+#define NUMBER \
+	VADDPD  (SI), Y14, Y0; \
+	VADDPD  32(SI), Y14, Y1; \
+	VPSUBQ  Y13, Y0, Y0; \
+	VPSUBQ  Y13, Y1, Y1; \
+	VPSRLVQ Y12, Y0, Y0; \
+	VPSRLVQ Y12, Y1, Y1; \
+	VSHUFPS $0x88, Y1, Y0, Y0; \
+	VPERMQ  $0xd8, Y0, Y0
+
+// INCPAIR adds 1 to the two counts whose numbers are the halves of r.
+#define INCPAIR(r) \
+	MOVL r, AX; \
+	SHRQ $32, r; \
+	INCB (DI)(AX*1); \
+	INCB (DI)(r*1)
+
+// func countLogAVX2(b *LogBins, counts []uint8, x []float64)
+TEXT ·countLogAVX2(SB), NOSPLIT, $0-56
+	MOVQ b+0(FP), DX
+	MOVQ counts_base+8(FP), DI
+	MOVQ counts_len+16(FP), AX
+	MOVQ x_base+32(FP), SI
+	MOVQ x_len+40(FP), CX
+	LOGBINS(DX)
+	DECQ AX
+	VMOVQ AX, X11
+	VPBROADCASTD X11, Y11 // the last bucket
+
+	PCALIGN $32
+
+loop:
+	NUMBER
+	VPMINUD Y11, Y0, Y0
+	VEXTRACTI128 $1, Y0, X1
+	VMOVQ   X0, R8
+	VPEXTRQ $1, X0, R9
+	VMOVQ   X1, R10
+	VPEXTRQ $1, X1, R11
+	INCPAIR(R8)
+	INCPAIR(R9)
+	INCPAIR(R10)
+	INCPAIR(R11)
+	ADDQ $64, SI
+	SUBQ $8, CX
+	JGT  loop
+	VZEROUPPER
+	RET
+
+// func filterAVX2(b *LogBins, dst, x []float64, wanted []uint32) int
+//
+// It marks 64 values in R8 before it copies any, which leaves few branches to
+// mispredict.
+TEXT ·filterAVX2(SB), NOSPLIT, $0-88
+	MOVQ b+0(FP), DX
+	MOVQ dst_base+8(FP), DI
+	MOVQ x_base+32(FP), SI
+	MOVQ x_len+40(FP), CX
+	LOGBINS(DX)
+	MOVQ wanted_base+56(FP), DX
+	MOVQ wanted_len+64(FP), AX
+	DECQ AX
+	VMOVQ AX, X11
+	VPBROADCASTD X11, Y11 // the last word
+	VPCMPEQD Y10, Y10, Y10
+	VPSRLD $27, Y10, Y10  // 31
+	XORQ BX, BX
+
+block:
+	MOVQ SI, R10
+	MOVQ $8, R9
+	XORQ R8, R8
+
+	PCALIGN $32
+
+mark:
+	NUMBER
+	VPSRLD   $5, Y0, Y1
+	VPMINUD  Y11, Y1, Y1
+	VPCMPEQD Y2, Y2, Y2
+	VPXOR    Y3, Y3, Y3
+	VPGATHERDD Y2, (DX)(Y1*4), Y3
+	VPANDN   Y10, Y0, Y0
+	VPSLLVD  Y0, Y3, Y3 // each value's bit becomes a sign
+	VMOVMSKPS Y3, AX
+	ORQ  AX, R8
+	RORQ $8, R8
+	ADDQ $64, SI
+	DECQ R9
+	JNZ  mark
+	TESTQ R8, R8
+	JZ   next
+
+copy:
+	BSFQ R8, AX
+	MOVQ (R10)(AX*8), AX
+	MOVQ AX, (DI)(BX*8)
+	INCQ BX
+	LEAQ -1(R8), AX
+	ANDQ AX, R8
+	JNZ  copy
+
+next:
+	SUBQ $64, CX
+	JGT  block
+	MOVQ BX, ret+80(FP)
+	VZEROUPPER
+	RET
+
 #define TAP(offset, sum) \
 	VMULPD offset(SI)(BX*8), Y4, Y5; \
 	VADDPD Y5, sum, sum

@@ -32,3 +32,9 @@ func selectAVX2(dst, x []float64, lo, hi float64) int
 
 //go:noescape
 func addNormalAVX2(dst, x []float64, mean, perSD, height float64)
+
+//go:noescape
+func countLogAVX2(b *LogBins, counts []uint8, x []float64)
+
+//go:noescape
+func filterAVX2(b *LogBins, dst, x []float64, wanted []uint32) int

@@ -8,7 +8,9 @@ const noAVX2 = "vec: AVX2 kernel called in a portable build"
 
 func fillAVX2(*Xoshiro, []uint64) { panic(noAVX2) }
 
-func zigguratAVX2([]float64, []uint64, *[Layers + 1]float64, uint64, []uint32) int { panic(noAVX2) }
+func zigguratAVX2([]float64, []uint64, *[Layers + 1]float64, uint64, []uint32) int {
+	panic(noAVX2)
+}
 
 func rescaleAVX2([]float64, []uint64, *[Layers]Affine, []uint32) int { panic(noAVX2) }
 
@@ -23,3 +25,7 @@ func countAVX2(_ *Bins, _, _ []float64) { panic(noAVX2) }
 func selectAVX2(_, _ []float64, _, _ float64) int { panic(noAVX2) }
 
 func addNormalAVX2(_, _ []float64, _, _, _ float64) { panic(noAVX2) }
+
+func countLogAVX2(*LogBins, []uint8, []float64) { panic(noAVX2) }
+
+func filterAVX2(_ *LogBins, _, _ []float64, _ []uint32) int { panic(noAVX2) }

@@ -109,6 +109,18 @@ func TestTwinsGiveTheSameBits(t *testing.T) {
 			b.Count(counts, append([]float64{1.1, -1.7, 0.3, 0.9}, normals(r, n)...))
 			return fmt.Sprint(counts)
 		},
+		"LogBins.Count": func(r *rand.Rand, n int) string {
+			counts := make([]uint8, 512)
+			LogBins{12, math.Float64bits(4), uint64(45 + r.IntN(10))}.Count(counts, normals(r, n))
+			return fmt.Sprint(counts)
+		},
+		"Filter": func(r *rand.Rand, n int) string {
+			x, wanted := normals(r, n), make([]uint32, 16)
+			for i := range wanted {
+				wanted[i] = r.Uint32()
+			}
+			return fmt.Sprintf("%x", x[:LogBins{12, math.Float64bits(4), 45}.Filter(x, x, wanted)])
+		},
 		"Select": func(r *rand.Rand, n int) string {
 			return fmt.Sprintf("%x", Select(make([]float64, r.IntN(100)), append([]float64{0, 1}, normals(r, n)...), 0, 1))
 		},

@@ -205,12 +205,13 @@ func (m *measurer) layEdges(over interval, extra ...float64) []float64 {
 		}
 	}
 	edges = finite(append(append(append(edges, m.truth.edges...), extra...), over.lo, over.hi))
-	edges = slices.DeleteFunc(edges, func(x float64) bool {
+	edges = slices.DeleteFunc(edges, func(x float64) bool { return !over.contains(x) })
+	for _, p := range m.truth.singular {
 		// The panel at a singularity must reach it, and be as wide as the floor.
-		return !over.contains(x) || x != over.lo && x != over.hi && slices.ContainsFunc(m.truth.singular, func(p singularity) bool {
-			return x != p.at && math.Abs(x-p.at) < floorWidth(m.unit, x)
+		edges = slices.DeleteFunc(edges, func(x float64) bool {
+			return x != p.at && x != over.lo && x != over.hi && math.Abs(x-p.at) < floorWidth(m.unit, x)
 		})
-	})
+	}
 	slices.Sort(edges)
 	m.edges = slices.Compact(edges)
 	if len(m.edges) == 0 {

@@ -6,6 +6,8 @@ import (
 	"math"
 	"slices"
 	"sort"
+
+	"github.com/ratebench/ratebench/sim"
 )
 
 // A panel is a stretch of the line with five equally spaced nodes. The nodes at
@@ -134,7 +136,7 @@ func (m *measurer) complete(stride int) error {
 	if err := m.evaluate(b); err != nil {
 		return err
 	}
-	probes := 1 + min(len(m.sorted), 1)
+	probes := m.probes()
 	next := 0
 	for _, i := range m.pending {
 		p := &m.panels[i]
@@ -174,12 +176,27 @@ func (m *measurer) node(p *panel, k int) float64 {
 	return p.a + (p.b-p.a)*(float64(k)/4)
 }
 
+// probes returns how many each panel gets. Under a step function only the truth
+// varies, and its CDF is a better check.
+func (m *measurer) probes() int {
+	switch {
+	case len(m.sorted) > 0:
+		return 2
+	case m.shape.Kind == sim.Steps && m.loss == absolute:
+		return 0
+	}
+	return 1
+}
+
 // appendProbes adds points between the nodes at which the loss is checked. An
 // opaque estimate may hide a bump at an observation or a dip in a gap, so it
 // gets the middle observation and the centre of the widest gap.
 func (m *measurer) appendProbes(x []float64, p *panel) []float64 {
 	w := p.b - p.a
-	if len(m.sorted) == 0 {
+	switch m.probes() {
+	case 0:
+		return x
+	case 1:
 		return append(x, p.a+0.382*w)
 	}
 	inside := m.sorted[sort.SearchFloat64s(m.sorted, m.node(p, 0)):]
@@ -239,6 +256,12 @@ func (m *measurer) assess(p *panel, from, to int) {
 		}
 	}
 	p.doubt = w * doubt
+
+	// On a step that the truth stays clear of, L1 is a difference of masses.
+	if m.loss == absolute && m.shape.Kind == sim.Steps && p.cdfB-p.cdfA > 1e6*cdfNoise && math.Abs(q[0]) > q.swing()+8*doubt {
+		p.excess = w*g[2] - (p.cdfB - p.cdfA)
+		p.value, p.doubt, p.byMass = math.Abs(p.excess), 0, true
+	}
 }
 
 // cdfNoise is the error allowed for in a difference of the truth's CDF.

@@ -30,15 +30,19 @@ func (q *quartic) integral(t float64) float64 {
 	return (from(2*t-1) - from(-1)) / 2
 }
 
+// swing bounds how far q strays from its value in the middle.
+func (q *quartic) swing() float64 {
+	return math.Abs(q[1]) + math.Abs(q[2]) + math.Abs(q[3]) + math.Abs(q[4])
+}
+
 // appendZeros appends the points of [0, 1] where q changes sign, in order. It
 // may miss a pair within 1/32 of each other, between which q has next to no area.
 func (q *quartic) appendZeros(zeros []float64) []float64 {
-	curved := math.Abs(q[2]) + math.Abs(q[3]) + math.Abs(q[4])
-	if math.Abs(q[0]) >= math.Abs(q[1])+curved {
+	if math.Abs(q[0]) >= q.swing() {
 		return zeros
 	}
 	parts := 32
-	if math.Abs(q[1]) > 4*curved { // monotone
+	if 5*math.Abs(q[1]) > 4*q.swing() { // monotone
 		parts = 2
 	}
 	step, before := 1/float64(parts), q.at(0)
