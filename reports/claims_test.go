@@ -47,7 +47,7 @@ func TestOtherKindsOfClaim(t *testing.T) {
 		"a value":             {sim.Value{Power: 0.5, Want: 1}, root, nil, Supported, "n = 64..4096: at worst"},
 		"a wrong value":       {sim.Value{Power: 0.5, Want: 1.06}, root, nil, Contradicted, ""},
 		"at one size":         {sim.Value{Want: 1.0 / 16, N: 256}, root, nil, Supported, "n = 256: "},
-		"a size not run":      {sim.Value{Want: 1, N: 100}, root, nil, Inconclusive, "lacks the sizes"},
+		"a size not run":      {sim.Value{Want: 1, N: 100}, root, nil, Inconclusive, "lacks the size"},
 		"a noisy value":       {sim.Value{Power: 0.5, Want: 1}, wild, nil, Inconclusive, "replicates may settle it"},
 		"a paired ratio":      {sim.Value{Over: "other", Want: 2}, scaled(wild, 2), wild, Supported, ""},
 		"a mean square":       {sim.Value{Statistic: sim.MSE, Power: 1, Want: 2}, exponential, nil, Supported, ""},
@@ -64,6 +64,8 @@ func TestOtherKindsOfClaim(t *testing.T) {
 		"an infinite error":   {sim.Bound{By: 1e300}, quiet(power(1e3)), nil, Contradicted, "+Inf"},
 		"no standard error":   {sim.Bound{By: 1e9}, synthetic(sizes, 5000, power(0), func() float64 { return 1 / r.Float64() }), nil, Inconclusive, "heavy-tailed"},
 		"a normal limit":      {sim.Law{Limit: sim.NormalLaw, Power: 0.5, Scale: 1}, normal, nil, Supported, ""},
+		"a scale passed by":   {sim.Law{Limit: sim.NormalLaw, Scale: 1.0 / 64}, normal, nil, Inconclusive, ""},
+		"no spread":           {sim.Value{Want: 2}, synthetic(sizes, 20, power(0), func() float64 { return 1 }), nil, Inconclusive, "all equal"},
 		"a wrong scale":       {sim.Law{Limit: sim.NormalLaw, Power: 0.5, Scale: 1.5}, normal, nil, Contradicted, ""},
 		"standardised":        {sim.Law{Limit: sim.NormalLaw}, scaled(normal, 7), nil, Supported, ""},
 		"not normal":          {sim.Law{Limit: sim.NormalLaw}, exponential, nil, Contradicted, ""},
@@ -115,7 +117,7 @@ func TestProfileIntegralsCover(t *testing.T) {
 			}
 			points = append(points, Cell{Summary: Summarize(values), values: values})
 		}
-		cell := integrate(profile, points)
+		cell := integrate(profile, points, Cell{})
 		for statistic, integral := range want {
 			if e := cell.Of(statistic); math.Abs(e.Value-integral) <= 1.96*e.SE {
 				covered[statistic]++

@@ -49,7 +49,10 @@ func judge(claim store.Claim, s store.Scenario, c, other *Curve) Finding {
 	}
 	c, other = c.sharing(other, n), other.sharing(c, n)
 	if len(c.Cells) == 0 {
-		f.Reason = fmt.Sprintf("the run lacks the sizes that the claim is about (n = %d)", n)
+		f.Reason = "its curves have no size in common"
+		if n != 0 {
+			f.Reason = fmt.Sprint("the run lacks the size that the claim is about, n = ", n)
+		}
 		return f
 	}
 	if f.Reason = cmp.Or(c.unfinished(), other.unfinished()); f.Reason == "" {

@@ -26,7 +26,7 @@ func judgeLaw(claim sim.Law, c *Curve) (Verdict, string) {
 	drift, driftReach := last.value-middle.value, math.Hypot(last.reach, middle.reach)
 	verdict := func(shrink float64) Verdict {
 		switch {
-		case last.value+last.reach*shrink <= margin:
+		case last.value+last.reach*shrink <= margin && math.Abs(drift)-driftReach*shrink <= 2*margin: // not just passing by
 			return Supported
 		case last.value-last.reach*shrink-2*towards(1, drift, driftReach*shrink) > margin:
 			return Contradicted

@@ -103,8 +103,8 @@ func (l *layout) addProfile(scenario string, t, e store.Named, profile *store.Pr
 		points[i] = l.find(scenario, t.Name, e.Name, name)
 	}
 	c.Cells = nil
-	for _, cells := range across(points) {
-		c.Cells = append(c.Cells, integrate(profile, cells))
+	for _, cells := range across(append(points, l.find(scenario, t.Name, e.Name, profile.ISE))) {
+		c.Cells = append(c.Cells, integrate(profile, cells[:len(points)], cells[len(points)]))
 	}
 }
 

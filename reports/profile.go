@@ -12,8 +12,9 @@ import (
 // mean ISE, then those that bound the mean L1 error.
 var profileStatistics = []sim.Statistic{sim.SquaredBias, sim.Variance, sim.Bias, sim.SD}
 
-// integrate returns the cell of a profile, from the cells of its points.
-func integrate(profile *store.Profile, points []Cell) Cell {
+// integrate returns the cell of a profile, from the cells of its points and of
+// the ISE over its stretch.
+func integrate(profile *store.Profile, points []Cell, ise Cell) Cell {
 	c := pool(points, points[0])
 	c.Summary, c.values, c.Along = Summarize(nil), nil, points
 	c.integrals, c.unsound = map[sim.Statistic]Estimate{}, map[sim.Statistic]string{}
@@ -25,6 +26,20 @@ func integrate(profile *store.Profile, points []Cell) Cell {
 	}
 	c.Count = len(whole)
 	count, step := float64(len(whole)), profile.X[1]-profile.X[0]
+
+	// What the points miss of each fit's ISE. They may all meet a histogram's bins
+	// at one phase, or step over a pole.
+	missed := make([]float64, len(whole))
+	for i, r := range whole {
+		if missed[i] = math.NaN(); r < len(ise.values) {
+			missed[i] = ise.values[r]
+		}
+		for _, p := range points {
+			missed[i] -= step * p.values[r] * p.values[r]
+		}
+	}
+	gap := Summarize(missed).Mean
+	surely := math.Abs(gap.Value) - 3*gap.SE - accuracy*ise.Mean.Value
 
 	for _, statistic := range profileStatistics {
 		// Each replicate's influence on the integral gives its standard error.
@@ -60,17 +75,36 @@ func integrate(profile *store.Profile, points []Cell) Cell {
 		}
 		switch {
 		case count < 2:
-		case math.IsNaN(e.Value) || math.IsInf(e.Value, 0):
-			c.unsound[statistic] = "the error is infinite at a point of the profile"
+		case math.IsNaN(e.Value) || math.IsInf(e.Value, 0) || ise.Infinite > 0:
+			c.unsound[statistic] = "the truth has a pole, which the points cannot follow"
+		case surely > 0.03*c.squareOf(statistic, e):
+			c.unsound[statistic] = tooFewPoints
 		case statistic == sim.Bias && noise > 0.05*e.Value, statistic == sim.SquaredBias && 2*e.SE > e.Value:
 			c.unsound[statistic] = "the bias is within noise; more replicates would settle it"
 		case math.Abs(halves[0]-halves[1]) > 0.03*e.Value+2*e.SE:
-			c.unsound[statistic] = "the profile has too few points for its integral"
+			c.unsound[statistic] = tooFewPoints
 		}
 		c.integrals[statistic] = e
 	}
 	return c
 }
+
+const tooFewPoints = "the profile has too few points for this integral"
+
+// squareOf returns the part of the mean ISE that goes with an integral e: itself,
+// or the one on the squared scale, which comes before it in profileStatistics.
+func (c Cell) squareOf(statistic sim.Statistic, e Estimate) float64 {
+	switch statistic {
+	case sim.Bias:
+		e = c.integrals[sim.SquaredBias]
+	case sim.SD:
+		e = c.integrals[sim.Variance]
+	}
+	return e.Value
+}
+
+// Caveat says why the cell's estimate of a statistic cannot be trusted, or returns "".
+func (c Cell) Caveat(statistic sim.Statistic) string { return c.unsound[statistic] }
 
 // pool returns base, with the failures and the missing fits of all the cells
 // that it stands for.

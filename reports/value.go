@@ -18,6 +18,9 @@ type level struct {
 
 func (l level) String() string { return fmt.Sprintf("%.4g ± %.2g at n = %d", l.value, l.reach, l.n) }
 
+// enoughAlike is how many equal errors are taken to show that there is no other.
+const enoughAlike = 1000
+
 // levels returns n^power times the statistic of c, over that of other if paired
 // is set. It also says why they cannot be judged, if so.
 func levels(c, other *Curve, paired bool, statistic sim.Statistic, power float64) (all []level, unfit string) {
@@ -37,7 +40,11 @@ func levels(c, other *Curve, paired bool, statistic sim.Statistic, power float64
 		if math.IsNaN(e.Value+e.SE) || math.IsInf(e.SE, 0) {
 			unfit = cmp.Or(unfit, tooFewReplicates)
 		}
-		unfit = cmp.Or(unfit, cell.unsound[statistic])
+		// Equal errors give an interval of no width, though a rare outcome may be unseen.
+		if !paired && cell.Count < enoughAlike && e.SE <= 1e-12*math.Abs(e.Value) && !math.IsInf(e.Value, 0) {
+			unfit = cmp.Or(unfit, fmt.Sprintf("the errors at n = %d are all equal; %s", cell.N, needs(enoughAlike)))
+		}
+		unfit = cmp.Or(unfit, cell.Caveat(statistic))
 		scale, freedom := math.Pow(float64(cell.N), power), float64(max(cell.Count-1, 1))
 		all = append(all, level{cell.N, e.Value * scale, e.SE * scale * critical(freedom), e.SE * scale * jointCritical(freedom, len(c.Cells))})
 	}
@@ -80,6 +87,9 @@ func judgeValue(claim sim.Value, c, other *Curve) (Verdict, string) {
 	if len(all) < 3 {
 		return Inconclusive, fmt.Sprintf("a limit needs at least 3 sizes, and there are %d", len(all))
 	}
+	if last := all[len(all)-1]; math.IsInf(last.value, 0) {
+		return Contradicted, fmt.Sprint("the error is infinite at n = ", last.n)
+	}
 	// As for a rate, the change over the upper half of the sizes says where the
 	// error is heading.
 	last, middle := all[len(all)-1], all[(len(all)-1)/2]
@@ -89,7 +99,7 @@ func judgeValue(claim sim.Value, c, other *Curve) (Verdict, string) {
 		switch {
 		case math.Abs(gap)+last.reach*shrink <= margin && (settled || math.Abs(gap+drift/2)-driftReach*shrink/2 <= margin):
 			return Supported
-		case math.IsInf(gap, 0), math.Abs(gap)-last.reach*shrink-2*towards(gap, drift, driftReach*shrink) > margin:
+		case math.Abs(gap)-last.reach*shrink-2*towards(gap, drift, driftReach*shrink) > margin:
 			return Contradicted
 		}
 		return Inconclusive

@@ -95,6 +95,10 @@ func checkStatistic(c store.Claim, s store.Scenario, metric string) error {
 	case i < 0 && (paired || c.Law != nil || c.Order != nil || *subject.Truth == sim.Worst):
 		return fmt.Errorf("%s has only integrals, so it takes a plain rate, value or bound on one truth", metric)
 	case i < 0:
+	case *subject.Truth == sim.Worst && s.Metrics[i].Signed: // the statistics that pick the worst truth
+		known = []sim.Statistic{sim.RMS, sim.MSE}
+	case *subject.Truth == sim.Worst:
+		known = []sim.Statistic{sim.Mean}
 	case s.Metrics[i].Signed && paired && c.Order == nil:
 		if subject.Statistic != sim.MSE {
 			return fmt.Errorf("a ratio of the signed error %s needs the statistic %s", metric, sim.MSE)

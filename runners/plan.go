@@ -73,6 +73,11 @@ func (st *study) add(s sim.Scenario) (d store.Scenario, err error) {
 		return d, err
 	}
 	st.describeMetrics(&d, s.Metrics)
+	for _, t := range d.Truths {
+		if d.Profiles != nil && st.truths.byName[t.Name].Shape().Kind == sim.Atoms {
+			return d, fmt.Errorf("a profile does not apply to the discrete truth %s; use point or ise", t.Label)
+		}
+	}
 	for i, c := range s.Claims {
 		claims, err := expand(c, d, named)
 		if err != nil {
@@ -95,15 +100,17 @@ func (st *study) describeMetrics(d *store.Scenario, list []sim.Metric) {
 		signer, canSign := m.(sim.Signer)
 		d.Metrics = append(d.Metrics, store.Metric{Name: m.Name(), Squared: canSquare && squarer.Squared(), Signed: canSign && signer.Signed()})
 	}
+	part := func(m sim.Metric, described store.Metric) string {
+		described.Name, described.InProfile = m.Name(), true
+		if !slices.ContainsFunc(d.Metrics, func(o store.Metric) bool { return o.Name == described.Name }) {
+			st.metrics.byName[described.Name], d.Metrics = m, append(d.Metrics, described)
+		}
+		return described.Name
+	}
 	for _, profile := range profiles {
-		stored := store.Profile{Name: profile.Name()}
+		stored := store.Profile{Name: profile.Name(), ISE: part(profile.Check(), store.Metric{Squared: true})}
 		for _, point := range profile.Parts() {
-			name := point.Name()
-			stored.X, stored.Points = append(stored.X, point.X), append(stored.Points, name)
-			if !slices.ContainsFunc(d.Metrics, func(m store.Metric) bool { return m.Name == name }) {
-				st.metrics.byName[name] = point
-				d.Metrics = append(d.Metrics, store.Metric{Name: name, Signed: true, InProfile: true})
-			}
+			stored.X, stored.Points = append(stored.X, point.X), append(stored.Points, part(point, store.Metric{Signed: true}))
 		}
 		d.Profiles = append(d.Profiles, stored)
 	}

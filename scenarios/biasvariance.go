@@ -83,10 +83,10 @@ func varianceAtAPoint() sim.Scenario {
 		Metrics:    []sim.Metric{point, absolute},
 		Sizes:      []int{n}, Replicates: 20000,
 		Claims: []sim.Claim{
-			sim.Value{Metric: point.Name(), Statistic: sim.Variance, Power: 1, Want: b.second(0) - mean*mean, Source: chapter("(4.1), corrected")},
-			sim.Value{Metric: point.Name(), Statistic: sim.Variance, Power: 1, Want: b.second(0) - mean*mean/b.h, ExpectFalse: true, Source: misprint("(4.1)")},
-			sim.Bound{Metric: point.Name(), Statistic: sim.Variance, Power: 1, By: b.second(0), Source: chapter("(4.1), the upper bound")},
-			sim.Bound{Metric: absolute.Name(), By: b.bias(0) + b.spread(0)/math.Sqrt(n), Source: chapter("(4.2)")},
+			sim.Value{Metric: point.Name(), N: n, Statistic: sim.Variance, Power: 1, Want: b.second(0) - mean*mean, Source: chapter("(4.1), corrected")},
+			sim.Value{Metric: point.Name(), N: n, Statistic: sim.Variance, Power: 1, Want: b.second(0) - mean*mean/b.h, ExpectFalse: true, Source: misprint("(4.1)")},
+			sim.Bound{Metric: point.Name(), N: n, Statistic: sim.Variance, Power: 1, By: b.second(0), Source: chapter("(4.1), the upper bound")},
+			sim.Bound{Metric: absolute.Name(), N: n, By: b.bias(0) + b.spread(0)/math.Sqrt(n), Source: chapter("(4.2)")},
 		},
 	}
 }
@@ -121,12 +121,12 @@ func l1Bounds(sigma, h float64, n int) sim.Scenario {
 		Estimators: []sim.Estimator{laplaceKernel(bandwidth.Fixed(h))},
 		Sizes:      []int{n}, Replicates: 100,
 		Claims: []sim.Claim{
-			sim.Bound{By: b.integral(b.bias) + b.integral(b.spread)/root, Source: chapter("(4.3)")},
-			sim.Bound{By: max(c, cPrime) * terms, Source: chapter("(4.8), corrected")},
+			sim.Bound{N: n, By: b.integral(b.bias) + b.integral(b.spread)/root, Source: chapter("(4.3)")},
+			sim.Bound{N: n, By: max(c, cPrime) * terms, Source: chapter("(4.8), corrected")},
 		},
 	}
 	if cPrime > 10*c { // the two constants differ enough to tell max from min
-		s.Claims = append(s.Claims, sim.Bound{By: min(c, cPrime) * terms, ExpectFalse: true, Source: misprint("(4.8)")})
+		s.Claims = append(s.Claims, sim.Bound{N: n, By: min(c, cPrime) * terms, ExpectFalse: true, Source: misprint("(4.8)")})
 	}
 	return s
 }

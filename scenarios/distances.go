@@ -110,7 +110,7 @@ func spikes() []sim.Scenario {
 	return []sim.Scenario{{
 		Truths: flat, Estimators: []sim.Estimator{first, second},
 		Metrics: []sim.Metric{metrics.L1, metrics.L2, metrics.Sup},
-		Sizes:   twoTo(2, 12), Replicates: 10,
+		Sizes:   twoTo(2, 12), Replicates: 1000,
 		Claims: []sim.Claim{
 			sim.Value{Estimator: first.name, Metric: "l1", Power: 1, Want: 2, Source: example},
 			sim.Value{Estimator: first.name, Metric: "l2", Want: math.Sqrt2, Source: example},

@@ -68,10 +68,10 @@ func exactRisk() []sim.Scenario {
 		}
 	}
 	return []sim.Scenario{
-		of(1, sim.Value{Want: mise, Source: about("(4.1)")}),
+		of(1, sim.Value{N: n, Want: mise, Source: about("(4.1)")}),
 		of(stretch,
-			sim.Value{Want: mise / stretch, Source: chapter("(3.11), corrected")},
-			sim.Value{Want: mise * stretch, ExpectFalse: true, Source: misprint("(3.11)")}),
+			sim.Value{N: n, Want: mise / stretch, Source: chapter("(3.11), corrected")},
+			sim.Value{N: n, Want: mise * stretch, ExpectFalse: true, Source: misprint("(3.11)")}),
 	}
 }
 

@@ -114,8 +114,16 @@ func (r *roughness) pairs(level int) *pairCounts {
 	if r.err = err; err != nil {
 		return nil
 	}
-	step, n := math.Ldexp(1, level), float64(r.lattices.Sample.Len())
+	step := math.Ldexp(1, level)
 	p := pairCounts{level: level, step: step, lags: make([]float64, maxLag), spread: 2 * spread * step * step}
+	p.count(binned, float64(r.lattices.Sample.Len()))
+	r.levels = append(r.levels, p)
+	return &r.levels[len(r.levels)-1]
+}
+
+// count adds the pairs among n binned values, and overwrites their weights.
+func (p *pairCounts) count(binned sim.Binned, n float64) {
+	maxLag := len(p.lags)
 	var room [pilotReach * 24]float64
 	for _, run := range binned.Runs {
 		// Moving the weights to the front leaves maxLag zeros behind them.
@@ -129,6 +137,4 @@ func (r *roughness) pairs(level int) *pairCounts {
 	for _, spike := range piecewise.Spikes(binned.Remote, 1/n, 0, 0) {
 		p.remote += spike.Mass * spike.Mass
 	}
-	r.levels = append(r.levels, p)
-	return &r.levels[len(r.levels)-1]
 }

@@ -162,7 +162,11 @@ func (m model) law(parameter float64) (sim.Estimate, error) {
 	case Bernoulli:
 		return validated(truths.Bernoulli(parameter))
 	}
-	return validated(truths.Geometric(parameter))
+	e, err := validated(truths.Geometric(parameter))
+	if err != nil {
+		return nil, fmt.Errorf("the values are too large for a geometric fit: %w", err)
+	}
+	return e, nil
 }
 
 // validated returns a fitted law as an estimate, unless its parameters are unusable.

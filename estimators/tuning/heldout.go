@@ -4,18 +4,16 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"slices"
+	"math/rand/v2"
 	"strconv"
 
 	"github.com/ratebench/ratebench/sim"
 	"github.com/ratebench/ratebench/sim/spec"
 )
 
-// HeldOut chooses h by cross-validation. It splits the sample by position into
-// folds, and scores on each the fit to all the others. The h with the best mean
-// score is then fitted, as it is, to the whole sample.
-//
-// The values must be in random order: do not give it sorted data.
+// HeldOut chooses h by cross-validation. It splits the sample into folds, and
+// scores on each the fit to all the others. The h with the best mean score is
+// then fitted, as it is, to the whole sample.
 type HeldOut struct {
 	Of    Tunable
 	Folds int   // the default is 5; a smaller sample has a fold for each value
@@ -100,9 +98,7 @@ func (c HeldOut) split(s *sim.Sample) ([]*fold, error) {
 	if n < 2 {
 		return nil, errors.New("cross-validation needs at least two values")
 	}
-	if n > 20 && slices.IsSorted(x) {
-		s.Flag("the values are sorted, so the folds are not alike")
-	}
+	shuffle(x)
 	folds := make([]*fold, min(cmp.Or(c.Folds, defaultFolds), n))
 	rest := make([]float64, 0, n)
 	for k := range folds {
@@ -115,4 +111,10 @@ func (c HeldOut) split(s *sim.Sample) ([]*fold, error) {
 		folds[k] = newFold(c.Of, train, test, x[from:to])
 	}
 	return folds, nil
+}
+
+// shuffle puts x in an order that depends on its length alone. A user's file may
+// be sorted or grouped, and its folds must still be alike.
+func shuffle(x []float64) {
+	rand.New(sim.NewStream(sim.Key{Truth: "folds", N: len(x)})).Shuffle(len(x), func(i, j int) { x[i], x[j] = x[j], x[i] })
 }

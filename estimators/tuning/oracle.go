@@ -83,6 +83,9 @@ func (o toldOracle) Select(s *sim.Sample) (float64, error) {
 	if m, ok := o.Metric.(sim.Squarer); ok && m.Squared() || isRagged(o.Of) {
 		search.Rise = 1.5
 	}
+	if m, ok := o.Metric.(sim.Signer); ok && m.Signed() {
+		search.Rise = 0 // its size may fall to zero again
+	}
 	trial, fitted := sweep(o.Of, s), map[float64]float64{}
 	h, err := search.Minimize(s, func(h float64) (float64, error) {
 		e, at, err := trial(h)

@@ -145,6 +145,7 @@ func TestHeldOutMinimisesItsScore(t *testing.T) {
 	for _, truth := range []sim.Truth{truths.MarronWand(6), truths.StudentT(2)} {
 		s := testenv.Draw(t, truth, 63, 1)
 		x, _ := s.Values(nil)
+		tuning.Shuffle(x)
 		lo, hi, _ := plain.Range(s)
 		for _, score := range []tuning.Score{tuning.LeastSquares, tuning.Likelihood} {
 			best := least(lo, hi, func(h float64) float64 { return heldOutScore(x, h, score) })
@@ -155,6 +156,17 @@ func TestHeldOutMinimisesItsScore(t *testing.T) {
 				}
 			}
 		}
+	}
+}
+
+// A user's file may list one group after another.
+func TestHeldOutOnGroupedValues(t *testing.T) {
+	x, _ := testenv.Draw(t, truths.Normal(0, 1), 500, 1).Values(nil)
+	for i := range x {
+		x[i] += float64(i / 100 * 5)
+	}
+	if h := hOf(testenv.Fit(t, tuning.HeldOut{Of: kernel.KDE{}}, testenv.Sample(t, x...))); h > 1 {
+		t.Errorf("h = %v blurs groups of deviation 1 that lie 5 apart", h)
 	}
 }
 

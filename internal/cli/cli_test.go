@@ -289,3 +289,17 @@ func TestProfileAndWorstCase(t *testing.T) {
 	}
 	read(t, dir, "plots", "mine_normal_kde-h-0-4_profile.svg")
 }
+
+func TestUnsoundProfilesSaySo(t *testing.T) {
+	for line, want := range map[string]string{
+		"--truth normal --estimator histogram:h=0.25 --metric profile:from=-4,to=4,points=32 --sizes 200000": "too few points",
+		"--truth gamma:shape=0.4 --estimator kde:h=0.4 --metric profile:from=-2,to=6 --sizes 100":            "pole",
+	} {
+		dir := t.TempDir()
+		bench(nil, "run --replicates 20 --formats csv "+line, "--out", dir).want(t, exitOK, "(?)", want)
+		if note := column(t, dir, "profiles.csv", "note")[0]; !strings.Contains(note, want) {
+			t.Errorf("%s: the note is %q", line, note)
+		}
+	}
+	bench(nil, "run --truth poisson --estimator ecdf --metric profile:from=0,to=16", "--out", t.TempDir()).want(t, exitUsage, "discrete")
+}

@@ -173,10 +173,7 @@ func csvOf(x []float64, columns []fitColumn) []byte {
 	w := csv.NewWriter(&b) // a bytes.Buffer cannot fail
 	record := []string{"x"}
 	for _, c := range columns {
-		if strings.IndexAny(c.name, "=+-@\t\r") == 0 {
-			c.name = "'" + c.name // or a spreadsheet would run it
-		}
-		record = append(record, c.name)
+		record = append(record, tables.EscapeCSV(c.name))
 	}
 	_ = w.Write(record)
 	for i, v := range x {

@@ -83,7 +83,7 @@ func (t *table) findColumn(first row) error {
 	case t.Column == "all":
 		t.column = every
 	case err == nil:
-		return fmt.Errorf("there is no column %d: line %d has %d, counted from 1", number, first.number, t.width)
+		return fmt.Errorf("there is no column %d: line %d has %d, counted from 1; if that is a name in a header, give --header yes", number, first.number, t.width)
 	case t.names == nil:
 		return fmt.Errorf("there is no column %s: no header was found above line %d; give --column a number, or --header yes", quote(t.Column), first.number)
 	default:

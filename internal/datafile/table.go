@@ -2,6 +2,7 @@ package datafile
 
 import (
 	"fmt"
+	"math"
 	"regexp"
 	"slices"
 	"strconv"
@@ -129,7 +130,7 @@ func (t *table) findHeader(head []line, rows []row, numeric []int) (start int, e
 	for start > 0 && isData(rows[start-1]) && (t.width == 1 || len(rows[start-1].cells) > 1 || rows[start-1].hasNumber()) {
 		start--
 	}
-	if start > 1 && isStray(rows[start-2], rows[start-1], numeric) {
+	if start > 1 && (isStray(rows[start-2], rows[start-1], numeric) || t.isRagged(rows[start-2], rows[start-1])) {
 		start--
 	}
 	if len(numeric) == 0 && !t.isMissing(rows[0].cells[0]) {
@@ -175,6 +176,11 @@ func isStray(h, r row, numeric []int) bool {
 	return variable.MatchString(h.text) || slices.ContainsFunc(numeric, func(k int) bool { return holdsValue(r.cell(k)) })
 }
 
+// isRagged reports whether r is a first row with a cell too many, under the header h.
+func (t *table) isRagged(h, r row) bool {
+	return r.number == h.number+1 && filled(h.cells) == t.width && t.width > 1 && !h.hasNumber() && filled(r.cells) > t.width && r.hasNumber()
+}
+
 // variable matches a line that names a column, and is no title.
 var variable = regexp.MustCompile(`^"?[a-z][\w.]*"?$`)
 
@@ -218,11 +224,23 @@ func (t *table) nameFromComment(head []line, rows []row) {
 // checkUnnamed looks for a header that consists of numbers.
 func (t *table) checkUnnamed(rows []row, numeric []int) error {
 	first, rest := rows[0], rows[1:]
-	if len(rest) < 5 || len(numeric) == 0 || t.names != nil {
+	if len(rest) < 2 || len(numeric) == 0 || t.names != nil {
 		return nil
 	}
-	if first.text == "0" && all(rest, func(r row) bool { return len(r.text) > 4 }) {
+	if first.cells[0] == "0" && first.cells[len(first.cells)-1] == strconv.Itoa(len(first.cells)-1) &&
+		all(rest, func(r row) bool { return strings.Contains(r.cell(0), ".") }) {
+		lo, hi := math.Inf(1), math.Inf(-1)
+		for _, r := range rest {
+			v, _, _ := parse(r.cell(0))
+			lo, hi = min(lo, v), max(hi, v)
+		}
+		if len(first.cells) > 1 || max(lo, -hi) > hi-lo { // as a value it would be an outlier
+			return fmt.Errorf("line %d: %s may be the header that pandas gives unnamed columns (--header yes) or data (--header no)", first.number, quote(first.text))
+		}
 		t.note("took the 0 on line %d for a value; if it is the name that pandas gives a column, add --header yes", first.number)
+	}
+	if len(rest) < 5 {
+		return nil
 	}
 	if all(numeric, func(k int) bool {
 		return year.MatchString(first.cell(k)) && all(rest, func(r row) bool { v, _, _ := parse(r.cell(k)); return v < 1000 })

@@ -27,7 +27,7 @@ func CSV(r *reports.Report) []store.File {
 	local := header(curve + "statistic,from_n,to_n,slope,low,high")
 	claims := header("scenario,claim,verdict,expected,reason,truth,estimator,metric,source")
 	timing := header(curve + "n,replicates,fit_seconds,metric_seconds")
-	profiles := header(curve + "n,replicates,statistic,integral,se")
+	profiles := header(curve + "n,replicates,statistic,integral,se,note")
 	for _, p := range r.Panels {
 		// By label, so that the order of the estimators changes no byte.
 		for _, c := range slices.SortedFunc(slices.Values(p.Curves), func(a, b *reports.Curve) int {
@@ -37,7 +37,7 @@ func CSV(r *reports.Report) []store.File {
 			for _, x := range c.Cells {
 				if p.Profile != nil {
 					for _, s := range p.Statistics() {
-						profiles = append(profiles, slices.Concat(key, counts(x.N, x.Count), texts(string(s)), numbers(x.Of(s).Value, x.Of(s).SE)))
+						profiles = append(profiles, slices.Concat(key, counts(x.N, x.Count), texts(string(s)), numbers(x.Of(s).Value, x.Of(s).SE), texts(x.Caveat(s))))
 					}
 					continue
 				}
@@ -70,12 +70,17 @@ func CSV(r *reports.Report) []store.File {
 	return files
 }
 
-// texts puts an apostrophe before a text that a spreadsheet would run as a formula.
+// EscapeCSV puts an apostrophe before a text that a spreadsheet would run as a formula.
+func EscapeCSV(s string) string {
+	if strings.IndexAny(s, "=+-@\t\r") == 0 {
+		return "'" + s
+	}
+	return s
+}
+
 func texts(cells ...string) []string {
 	for i, s := range cells {
-		if s != "" && strings.ContainsRune("=+-@\t\r", rune(s[0])) {
-			cells[i] = "'" + s
-		}
+		cells[i] = EscapeCSV(s)
 	}
 	return cells
 }

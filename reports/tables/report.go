@@ -50,22 +50,30 @@ func errorTable(p *reports.Panel) Table {
 	for _, s := range statistics {
 		t.Columns = append(t.Columns, Column{Name: statisticName(p, s) + " ± se", Right: true})
 	}
-	t.Columns = append(t.Columns, Column{Name: "local slope (95%)", Right: true, Optional: true}, Column{Name: "worst truth", Optional: true})
+	t.Columns = append(t.Columns, Column{Name: "local slope (95%)", Right: true, Optional: true}, Column{Name: "worst truth", Optional: true},
+		Column{Name: "not to be trusted", Wrap: 40, Optional: true})
 	for _, c := range p.Curves {
 		for i, cell := range c.Cells {
 			row := []string{"", strconv.Itoa(cell.N), strconv.Itoa(cell.Count)}
 			if asked := cell.Replicates + cell.Missing; cell.Count < asked {
 				row[2] += " of " + strconv.Itoa(asked)
 			}
+			var caveats []string
 			for _, s := range statistics {
 				row = append(row, withError(cell.Of(s)))
+				if why := cell.Caveat(s); why != "" {
+					row[len(row)-1] = "(?) " + row[len(row)-1]
+					if !slices.Contains(caveats, why) {
+						caveats = append(caveats, why)
+					}
+				}
 			}
 			if i == 0 {
 				row[0], row = c.Estimator.Label, append(row, "")
 			} else {
 				row = append(row, withReach(c.Trends[0].Local[i-1]))
 			}
-			t.Rows = append(t.Rows, append(row, cell.Worst))
+			t.Rows = append(t.Rows, append(row, cell.Worst, strings.Join(caveats, "; ")))
 		}
 	}
 	return t

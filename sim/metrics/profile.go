@@ -48,6 +48,10 @@ func (p Profile) Parts() []Point {
 	return points
 }
 
+// Check returns the distance that the integrals of squared bias and of variance
+// must add up to. A run measures it too, to tell whether the points suffice.
+func (p Profile) Check() Distance { return ISE.Over(p.From, p.To) }
+
 // For does not apply: one fit has no bias or variance. A run measures the Parts.
 func (Profile) For(sim.Truth) (sim.Score, error) {
 	return nil, sim.Unsupported("a profile needs the replicates of a run")

@@ -56,7 +56,7 @@ type Metric struct {
 	Squared bool   `json:"squared,omitempty"`
 	Signed  bool   `json:"signed,omitempty"`
 
-	// InProfile says that it is measured only as a point of a profile.
+	// InProfile says that it is measured only as part of a profile.
 	InProfile bool `json:"in_profile,omitempty"`
 }
 
@@ -65,6 +65,7 @@ type Profile struct {
 	Name   string    `json:"name"`
 	X      []float64 `json:"x"`
 	Points []string  `json:"points"` // the metric at each X
+	ISE    string    `json:"ise"`    // the metric over the same stretch
 }
 
 // ErrNoRun means that a directory holds no manifest.
@@ -103,7 +104,7 @@ func (m *Manifest) check() error {
 			return fmt.Errorf("scenario %q has no replicates or no sizes", s.Name)
 		}
 		for _, p := range s.Profiles {
-			if len(p.X) < 2 || len(p.X) != len(p.Points) || slices.ContainsFunc(p.Points, func(name string) bool {
+			if len(p.X) < 2 || len(p.X) != len(p.Points) || slices.ContainsFunc(append([]string{p.ISE}, p.Points...), func(name string) bool {
 				return !slices.ContainsFunc(s.Metrics, func(m Metric) bool { return m.Name == name })
 			}) {
 				return fmt.Errorf("scenario %q lacks the points of %s", s.Name, p.Name)

@@ -1,0 +1,4 @@
+package tuning
+
+// Shuffle lets the tests form the same folds.
+var Shuffle = shuffle
