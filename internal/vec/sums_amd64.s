@@ -256,11 +256,20 @@ loop:
 	VZEROUPPER
 	RET
 
+// MARK shifts into R8 whether the k-th bucket from R9 is wanted. Its number and
+// that of its word are staged on the stack.
+#define MARK(k) \
+	MOVL (256+4*k)(R9), AX; \
+	MOVL (4*k)(R9), R11; \
+	MOVL (DX)(AX*4), AX; \
+	BTL  R11, AX; \
+	ADCQ R8, R8
+
 // func filterAVX2(b *LogBins, dst, x []float64, wanted []uint32) int
 //
 // It marks 64 values in R8 before it copies any, which leaves few branches to
-// mispredict.
-TEXT ·filterAVX2(SB), NOSPLIT, $0-88
+// mispredict. Plain loads are faster here than a gather.
+TEXT ·filterAVX2(SB), NOSPLIT, $544-88
 	MOVQ b+0(FP), DX
 	MOVQ dst_base+8(FP), DI
 	MOVQ x_base+32(FP), SI
@@ -271,32 +280,42 @@ TEXT ·filterAVX2(SB), NOSPLIT, $0-88
 	DECQ AX
 	VMOVQ AX, X11
 	VPBROADCASTD X11, Y11 // the last word
-	VPCMPEQD Y10, Y10, Y10
-	VPSRLD $27, Y10, Y10  // 31
+	LEAQ 31(SP), R12
+	ANDQ $-32, R12
+	LEAQ 256(R12), R13
 	XORQ BX, BX
 
 block:
 	MOVQ SI, R10
-	MOVQ $8, R9
-	XORQ R8, R8
+	MOVQ R12, R9
+
+	PCALIGN $32
+
+stage:
+	NUMBER
+	VPSRLD  $5, Y0, Y1
+	VPMINUD Y11, Y1, Y1
+	VMOVDQU Y0, (R9)
+	VMOVDQU Y1, 256(R9)
+	ADDQ $64, SI
+	ADDQ $32, R9
+	CMPQ R9, R13
+	JNE  stage
 
 	PCALIGN $32
 
 mark:
-	NUMBER
-	VPSRLD   $5, Y0, Y1
-	VPMINUD  Y11, Y1, Y1
-	VPCMPEQD Y2, Y2, Y2
-	VPXOR    Y3, Y3, Y3
-	VPGATHERDD Y2, (DX)(Y1*4), Y3
-	VPANDN   Y10, Y0, Y0
-	VPSLLVD  Y0, Y3, Y3 // each value's bit becomes a sign
-	VMOVMSKPS Y3, AX
-	ORQ  AX, R8
-	RORQ $8, R8
-	ADDQ $64, SI
-	DECQ R9
-	JNZ  mark
+	SUBQ $32, R9
+	MARK(7)
+	MARK(6)
+	MARK(5)
+	MARK(4)
+	MARK(3)
+	MARK(2)
+	MARK(1)
+	MARK(0)
+	CMPQ R9, R12
+	JNE  mark
 	TESTQ R8, R8
 	JZ   next
 
