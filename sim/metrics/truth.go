@@ -73,7 +73,12 @@ func survey(t sim.Truth) (*surveyed, error) {
 		s.edges = append(s.edges, quantile(k/8))
 	}
 	for tail := 0x1p-4; tail >= 0x1p-40; tail /= 16 {
-		s.edges = append(s.edges, quantile(tail), quantile(1-tail))
+		for _, q := range []float64{quantile(tail), quantile(1 - tail)} {
+			// Quantiles that crowd against a plain end of the support show nothing new.
+			if s.singular != nil || min(q-s.shape.Lo, s.shape.Hi-q) > s.iqr/64 {
+				s.edges = append(s.edges, q)
+			}
+		}
 	}
 	s.edges = finite(s.edges)
 	slices.Sort(s.edges)
