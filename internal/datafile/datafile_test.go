@@ -59,6 +59,7 @@ var readable = []struct {
 	{text: "year;Snow Depth\n1990;1,5\n1991;2,234\n", o: Options{Column: "snow_depth"}, values: "1.5 2.234"},
 	{text: "year x\n1990 1,5\n1991 2,5\n", o: Options{Column: "x"}, values: "1.5 2.5"},
 	{text: "1990 1,5\n1991 2,5\n", o: Options{Column: "2"}, values: "1.5 2.5"},
+	{text: "id x\n0 1\n1 100,5\n", o: Options{Column: "x"}, values: "1 100.5"},
 	{text: "site,x\nSite 1,125\nSite 2,250\n", values: "125 250"},
 	{text: "a\tb\nu v\t1.5\nw\t\nz\t3\n", values: "1.5 3", note: "1 missing value"},
 	{text: "\"\",\"x\"\n\"1\",1.5\n\"2\",NA\n\"3\",4\n", values: "1.5 4"},

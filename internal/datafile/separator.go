@@ -74,6 +74,8 @@ func (t *table) separator(head []line) (byte, error) {
 		named := above != nil && len(above.cells) == len(rows[first].cells) && (sep != ',' || !isSpacedWithCommas(*above))
 		joined := count(parted, func(r row) bool { return isQuantity(strings.TrimSpace(r.text)) })
 		switch {
+		case sep == ',' && !named && t.namesSpacedColumn(head):
+			continue
 		case 2*joined > len(parted):
 			return t.joinedOrParted(parted, sep, above, named && len(parted) >= singles)
 		case sep == ' ' && all(parted, func(r row) bool { return all(r.cells, isNumber) }):
@@ -89,6 +91,14 @@ func (t *table) separator(head []line) (byte, error) {
 		return sep, nil
 	}
 	return none, nil
+}
+
+// namesSpacedColumn reports whether the column asked for is one of several in a
+// first line whose cells, like all the others, lie between spaces.
+func (t *table) namesSpacedColumn(head []line) bool {
+	rows := rowsOf(head, ' ')
+	return t.Column != "" && len(rows) > 1 && len(rows[0].cells) > 1 && !rows[0].hasNumber() && len(matches(rows[0].cells, t.Column)) == 1 &&
+		all(rows, func(r row) bool { return len(r.cells) == len(rows[0].cells) })
 }
 
 // isSpacedWithCommas reports whether r also reads as cells between spaces,
