@@ -99,7 +99,7 @@ func profile() sim.Scenario {
 		Truths:     normal(),
 		Estimators: []sim.Estimator{laplaceKernel(power(c, -0.2))},
 		Metrics:    []sim.Metric{metrics.Profile{From: -5, To: 5, Points: 50}},
-		Sizes:      sim.Doubling(1<<8, largest), Replicates: 1000,
+		Sizes:      sim.Doubling(1<<8, largest), Replicates: 3000,
 		Claims: []sim.Claim{
 			sim.Rate{Statistic: sim.Bias, Exponent: -2.0 / 5, Source: chapter("(4.4)")},
 			sim.Value{Statistic: sim.Bias, Power: 2.0 / 5, Want: curvature * c * c, Limit: true, Source: chapter("(4.4)")},

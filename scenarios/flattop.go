@@ -46,7 +46,7 @@ func flatTop() []sim.Scenario {
 			Claims: []sim.Claim{sim.Value{Power: 1, Want: variance, Source: about("(5.6)")}},
 		},
 		one(sinc4(1), gaussian("gaussian, 3.7 n^-1/5", 3.7, -0.2), twoTo(9, 19), 150, sim.Rate{Exponent: -2.0 / 5, Source: chapter("(4.10)")}),
-		one(fejer(), unbiased, twoTo(6, 15), 40, sim.Rate{Exponent: -1.0 / 2, Log: 1, AtMost: true, Source: counterexample + ", corrected"}),
+		one(fejer(), unbiased, twoTo(8, 15), 100, sim.Rate{Exponent: -1.0 / 2, Log: 1, AtMost: true, Source: counterexample + ", corrected"}),
 		{
 			// Stretching keeps the spectrum within [-1, 1] and raises ∫√f without limit.
 			Truths:     []sim.Truth{sinc4(16), sinc4(256), sinc4(4096)},

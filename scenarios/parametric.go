@@ -121,7 +121,7 @@ func uniformFamily() []sim.Scenario {
 		Estimators: []sim.Estimator{
 			mle, spacings, named("least squares", parametric.LeastSquares{Family: family}), moments, named("median", parametric.Quantile{Family: family}),
 		},
-		Metrics: theta, Sizes: twoTo(6, 12), Replicates: 40000,
+		Metrics: theta, Sizes: twoTo(7, 13), Replicates: 40000,
 		Claims: []sim.Claim{
 			sim.Rate{Estimator: "mle", Exponent: -1, Source: source},
 			sim.Rate{Estimator: "spacings", Exponent: -1, Source: source},

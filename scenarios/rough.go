@@ -26,7 +26,7 @@ func rough() []sim.Scenario {
 		Truths:     []sim.Truth{uniform},
 		Estimators: []sim.Estimator{gaussian("h = 0.6 n^-1/2", 0.6, -0.5)},
 		Metrics:    []sim.Metric{metrics.L2, metrics.Sup},
-		Sizes:      twoTo(13, 22), Replicates: 40,
+		Sizes:      twoTo(14, 23), Replicates: 40,
 		Claims: []sim.Claim{
 			sim.Rate{Metric: "l2", Exponent: -1.0 / 4, Source: fails},
 			sim.Rate{Metric: "sup", Exponent: 0, Source: about("(3.9)")},
@@ -35,7 +35,7 @@ func rough() []sim.Scenario {
 	},
 		one(exponential, gaussian("h = 0.5 n^-1/5", 0.5, -0.2), twoTo(17, 24), 10, sim.Rate{Exponent: -1.0 / 5, Source: fails}),
 		one(exponential, gaussian("h = n^-1/3", 1, -1.0/3), twoTo(10, 20), 50, sim.Rate{Exponent: -1.0 / 3, Source: fails}),
-		one(laplace, gaussian("h = n^-1/5", 1, -0.2), twoTo(15, 24), 60, sim.Rate{Exponent: -2.0 / 5, Source: chapter("(4.4), which holds though (4.6) fails")}),
+		one(laplace, gaussian("h = n^-1/5", 1, -0.2), twoTo(15, 24), 150, sim.Rate{Exponent: -2.0 / 5, Source: chapter("(4.4), which holds though (4.6) fails")}),
 		kinked,
 	}
 }
@@ -66,10 +66,10 @@ func heavyTails() []sim.Scenario {
 	// With tails like |x|^-(1+a), a < 1, the noise falls like (nh)^(-a/(1+a)).
 	fails := about("(4.7), which fails")
 	return []sim.Scenario{
-		one(truths.StudentT(3), epanechnikov("h = 2.5 n^-1/5", 2.5, -0.2), twoTo(8, 18), 100, sim.Rate{Exponent: -2.0 / 5, Source: chapter("(4.7), (4.10)")}),
+		one(truths.StudentT(3), epanechnikov("h = 2.5 n^-1/5", 2.5, -0.2), twoTo(9, 19), 200, sim.Rate{Exponent: -2.0 / 5, Source: chapter("(4.7), (4.10)")}),
 		// The logarithm comes with a large constant, so only the upper bound can be judged.
 		one(truths.Cauchy(0, 1), epanechnikov("h = 4 n^-1/5", 4, -0.2), twoTo(7, 17), 50, sim.Rate{Exponent: -2.0 / 5, Log: 1, AtMost: true, Source: fails}),
-		one(truths.StudentT(0.5), epanechnikov("h = 6 n^-1/5", 6, -0.2), twoTo(9, 17), 30, sim.Rate{Exponent: -4.0 / 15, Source: fails}),
+		one(truths.StudentT(0.5), epanechnikov("h = 6 n^-1/5", 6, -0.2), twoTo(10, 17), 50, sim.Rate{Exponent: -4.0 / 15, Source: fails}),
 		one(truths.StudentT(0.5), epanechnikov("h = 2.5 n^-1/7", 2.5, -1.0/7), twoTo(11, 19), 15, sim.Rate{Exponent: -2.0 / 7, Source: fails}),
 	}
 }

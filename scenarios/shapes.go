@@ -32,8 +32,8 @@ func shapes() []sim.Scenario {
 		one(exponential, shape.Grenander{}, twoTo(7, 17), 200, sim.Rate{Exponent: -1.0 / 3, Source: source}),
 		one(truths.Uniform(0, 1), shape.Grenander{}, twoTo(6, 16), 1500, sim.Rate{Exponent: -1.0 / 2, Source: source}),
 		one(exponential, shape.Convex{}, twoTo(5, 15), 400, sim.Rate{Exponent: -2.0 / 5, Source: source}),
-		one(called("triangular", truths.Beta(1, 2)), shape.Convex{}, twoTo(5, 14), 200, corner),
+		one(called("triangular", truths.Beta(1, 2)), shape.Convex{}, twoTo(7, 14), 1000, corner),
 		one(truths.Normal(0, 1), shape.LogConcave{}, twoTo(5, 15), 400, sim.Rate{Exponent: -2.0 / 5, Source: source}),
-		one(truths.Laplace(0, 1), shape.LogConcave{}, twoTo(5, 14), 200, corner),
+		one(truths.Laplace(0, 1), shape.LogConcave{}, twoTo(9, 16), 600, corner),
 	}
 }

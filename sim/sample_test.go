@@ -97,7 +97,8 @@ func TestViews(t *testing.T) {
 			for i, count := range run.Y {
 				edge := bins.Node(run.First + i + 1)
 				edge += sim.EdgeFuzz(edge, origin)
-				if below += int(count); below > 0 && x[below-1] > edge+1e-15*step || below < n && x[below] < edge-1e-15*step {
+				rounding := 0x1p-51 * (math.Abs(origin) + math.Abs(edge)) // of x - origin, and of its quotient
+				if below += int(count); below > 0 && x[below-1] > edge+rounding || below < n && x[below] < edge-rounding {
 					r.Fatalf("%d values are counted up to %g", below, edge)
 				}
 			}
