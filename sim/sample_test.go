@@ -97,7 +97,7 @@ func TestViews(t *testing.T) {
 			for i, count := range run.Y {
 				edge := bins.Node(run.First + i + 1)
 				edge += sim.EdgeFuzz(edge, origin)
-				rounding := 0x1p-51 * (math.Abs(origin) + math.Abs(edge)) // of x - origin, and of its quotient
+				rounding := 0x1p-51 * (math.Abs(origin) + math.Abs(edge) + 0x1p-1000*step) // of x - origin, and of its quotient, which may underflow
 				if below += int(count); below > 0 && x[below-1] > edge+rounding || below < n && x[below] < edge-rounding {
 					r.Fatalf("%d values are counted up to %g", below, edge)
 				}
