@@ -10,6 +10,7 @@ import (
 
 	"github.com/cespare/xxhash/v2"
 	"github.com/klauspost/cpuid/v2"
+	"golang.org/x/sync/errgroup"
 )
 
 // A Build identifies the program that computed some fits, and where it ran.
@@ -69,7 +70,19 @@ func hashExecutable() (string, error) {
 		return "", err
 	}
 	defer f.Close()
-	hash := xxhash.New()
-	_, err = io.Copy(hash, f)
-	return fmt.Sprintf("%016x", hash.Sum64()), err
+	stat, err := f.Stat()
+	if err != nil {
+		return "", err
+	}
+	// This is much of a short run's time, so two cores take half each.
+	var group errgroup.Group
+	halves, size := [2]*xxhash.Digest{xxhash.New(), xxhash.New()}, (stat.Size()+1)/2
+	for i, half := range halves {
+		group.Go(func() error {
+			_, err := io.CopyBuffer(half, io.NewSectionReader(f, int64(i)*size, size), make([]byte, 128<<10))
+			return err
+		})
+	}
+	err = group.Wait()
+	return fmt.Sprintf("%016x", xxhash.Sum64(halves[1].Sum(halves[0].Sum(nil)))), err
 }
