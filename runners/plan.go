@@ -172,10 +172,8 @@ func (r *roster[T]) add(kind string, list []T, unlabel func(T) (T, string)) ([]s
 		if label == "" {
 			label = name
 		}
-		if v, ok := namer.(sim.Validator); ok {
-			if err := v.Validate(); err != nil {
-				return nil, fmt.Errorf("%s %s: %w", kind, label, err)
-			}
+		if err := sim.Validate(namer); err != nil {
+			return nil, fmt.Errorf("%s %s: %w", kind, label, err)
 		}
 		for _, text := range []string{name, label} {
 			if err := checkName(text); err != nil {

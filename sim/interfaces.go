@@ -99,6 +99,14 @@ type Validator interface {
 	Validate() error
 }
 
+// Validate checks the options of v if it is a Validator.
+func Validate[T any](v T) error {
+	if v, ok := any(v).(Validator); ok {
+		return v.Validate()
+	}
+	return nil
+}
+
 // A Squarer is a metric that may be on a squared scale, like ISE. Its slopes
 // are twice as steep, and so is the margin of claims about them.
 type Squarer interface {

@@ -63,14 +63,6 @@ func check(h float64) error {
 	return nil
 }
 
-// Validate checks a rule's options, if it can.
-func Validate(r Rule) error {
-	if v, ok := r.(sim.Validator); ok {
-		return v.Validate()
-	}
-	return nil
-}
-
 // Select returns the rule's h, and fails unless that is usable.
 func Select(r Rule, s *sim.Sample) (float64, error) {
 	h, err := r.Select(s)

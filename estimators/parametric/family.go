@@ -171,7 +171,7 @@ func (m model) law(parameter float64) (sim.Estimate, error) {
 
 // validated returns a fitted law as an estimate, unless its parameters are unusable.
 func validated(law sim.Truth) (sim.Estimate, error) {
-	if err := law.(sim.Validator).Validate(); err != nil {
+	if err := sim.Validate(law); err != nil {
 		return nil, err
 	}
 	return law, nil

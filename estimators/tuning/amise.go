@@ -5,23 +5,20 @@ import (
 	"slices"
 
 	"github.com/ratebench/ratebench/estimators/bandwidth"
-	"github.com/ratebench/ratebench/internal/numeric"
 	"github.com/ratebench/ratebench/sim"
 )
 
 // amise returns the h that minimises the asymptotic mean integrated squared
 // error: (6/(n∫f'²))^(1/3) for bins, and (2√π n∫f″²)^(-1/5) for the Gaussian kernel.
 func (c Choice) amise(t sim.Truth) (bandwidth.Power, error) {
-	if v, ok := t.(sim.Validator); ok {
-		if err := v.Validate(); err != nil {
-			return bandwidth.Power{}, err
-		}
+	if err := sim.Validate(t); err != nil {
+		return bandwidth.Power{}, err
 	}
 	d := derivative{Choice: c, truth: t, shape: t.Shape()}
 	if d.shape.Kind == sim.Atoms {
 		return bandwidth.Power{}, sim.Unsupported("h=amise needs a truth with a density")
 	}
-	d.unit = d.quantile(0.75) - d.quantile(0.25)
+	d.unit = sim.Quantile(d.truth, 0.75) - sim.Quantile(d.truth, 0.25)
 	roughness, err := d.roughness()
 	if c.Bins {
 		return bandwidth.Power{C: d.unit * math.Cbrt(6/roughness), Exponent: -1.0 / 3}, err
@@ -38,14 +35,6 @@ type derivative struct {
 	unit  float64
 }
 
-func (d derivative) quantile(level float64) float64 {
-	p := make([]float64, 1)
-	return numeric.Threshold(d.shape.Lo, d.shape.Hi, func(x float64) bool {
-		d.truth.CDF(p, []float64{x})
-		return p[0] >= level
-	})
-}
-
 // roughness returns the integral of the derivative's square.
 func (d derivative) roughness() (float64, error) {
 	integral, flaws := "∫f″²", "a jump, a kink, a pole or a steep zero"
@@ -55,14 +44,14 @@ func (d derivative) roughness() (float64, error) {
 	breaks := slices.Compact(finite(slices.Concat([]float64{d.shape.Lo}, d.shape.Breaks, []float64{d.shape.Hi})))
 	edges := slices.Clone(d.shape.Marks)
 	for k := 1.0; k < 16; k++ {
-		edges = append(edges, d.quantile(k/16))
+		edges = append(edges, sim.Quantile(d.truth, k/16))
 	}
 	for tail := 0x1p-5; tail > 0x1p-44; tail /= 4 {
 		if math.IsInf(d.shape.Lo, 0) {
-			edges = append(edges, d.quantile(tail))
+			edges = append(edges, sim.Quantile(d.truth, tail))
 		}
 		if math.IsInf(d.shape.Hi, 0) {
-			edges = append(edges, d.quantile(1-tail))
+			edges = append(edges, sim.Quantile(d.truth, 1-tail))
 		}
 	}
 	for i, at := range breaks {

@@ -91,7 +91,7 @@ func (c Choice) Validate() error {
 			return err
 		}
 	}
-	return bandwidth.Validate(c.H)
+	return sim.Validate(c.H)
 }
 
 // Range returns bandwidth.KernelRange, converted, or bandwidth.BinRange.

@@ -40,10 +40,8 @@ func (o Oracle) Name() string {
 
 // Validate checks the estimator and the metric.
 func (o Oracle) Validate() error {
-	if v, ok := o.Metric.(sim.Validator); ok {
-		if err := v.Validate(); err != nil {
-			return err
-		}
+	if err := sim.Validate(o.Metric); err != nil {
+		return err
 	}
 	return validate(o.Of)
 }

@@ -71,10 +71,7 @@ func validate(t Tunable) error {
 	if t == nil {
 		return errors.New("there is no estimator to tune")
 	}
-	if v, ok := t.With(1).(sim.Validator); ok {
-		return v.Validate()
-	}
-	return nil
+	return sim.Validate(t.With(1))
 }
 
 // name returns the name of a search around t, such as oracle(mine).

@@ -147,10 +147,8 @@ func (f fitFlags) measures(ecdf bool) (list []sim.Metric, err error) {
 }
 
 func validate(what string, item any) error {
-	if v, ok := item.(sim.Validator); ok {
-		if err := v.Validate(); err != nil {
-			return fmt.Errorf("%s: %w", what, err)
-		}
+	if err := sim.Validate(item); err != nil {
+		return fmt.Errorf("%s: %w", what, err)
 	}
 	return nil
 }

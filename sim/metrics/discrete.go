@@ -23,10 +23,8 @@ func discreteShape(e sim.Estimate) (shape sim.Shape, ok bool) {
 
 // checkDiscrete checks a discrete truth.
 func checkDiscrete(t sim.Truth) error {
-	if v, ok := t.(sim.Validator); ok {
-		if err := v.Validate(); err != nil {
-			return err
-		}
+	if err := sim.Validate(t); err != nil {
+		return err
 	}
 	if len(t.Shape().Breaks) == 0 {
 		return errors.New("the truth is discrete, but its Shape lists no atoms in Breaks")

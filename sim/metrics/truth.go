@@ -5,7 +5,6 @@ import (
 	"math"
 	"slices"
 
-	"github.com/ratebench/ratebench/internal/numeric"
 	"github.com/ratebench/ratebench/sim"
 )
 
@@ -38,25 +37,15 @@ const (
 )
 
 func survey(t sim.Truth) (*surveyed, error) {
-	if v, ok := t.(sim.Validator); ok {
-		if err := v.Validate(); err != nil {
-			return nil, err
-		}
+	if err := sim.Validate(t); err != nil {
+		return nil, err
 	}
 	s := &surveyed{Truth: t, shape: t.Shape()}
 	if !(s.shape.Lo < s.shape.Hi) {
 		return nil, fmt.Errorf("the truth's support, %g to %g, is empty", s.shape.Lo, s.shape.Hi)
 	}
-	x, p := make([]float64, 1), make([]float64, 1)
-	quantile := func(level float64) float64 {
-		return numeric.Threshold(s.shape.Lo, s.shape.Hi, func(v float64) bool {
-			x[0] = v
-			t.CDF(p, x)
-			return p[0] >= level
-		})
-	}
-	s.iqr = quantile(0.75) - quantile(0.25)
-	if median := quantile(0.5); !(s.iqr > 0 && math.Abs(median) <= maxOffset*s.iqr) {
+	s.iqr = sim.Quantile(t, 0.75) - sim.Quantile(t, 0.25)
+	if median := sim.Quantile(t, 0.5); !(s.iqr > 0 && math.Abs(median) <= maxOffset*s.iqr) {
 		return nil, fmt.Errorf("the truth's median, %g, is over %g interquartile ranges from zero: too far to compute distances; shift it", median, maxOffset)
 	}
 	if !(1e-100 < s.iqr && s.iqr < 1e100) {
@@ -70,10 +59,10 @@ func survey(t sim.Truth) (*surveyed, error) {
 	}
 	s.edges = slices.Concat(breaks, s.shape.Marks)
 	for k := 1.0; k < 8; k++ {
-		s.edges = append(s.edges, quantile(k/8))
+		s.edges = append(s.edges, sim.Quantile(t, k/8))
 	}
 	for tail := 0x1p-4; tail >= 0x1p-40; tail /= 16 {
-		for _, q := range []float64{quantile(tail), quantile(1 - tail)} {
+		for _, q := range []float64{sim.Quantile(t, tail), sim.Quantile(t, 1-tail)} {
 			// Quantiles that crowd against a plain end of the support show nothing new.
 			if s.singular != nil || min(q-s.shape.Lo, s.shape.Hi-q) > s.iqr/64 {
 				s.edges = append(s.edges, q)

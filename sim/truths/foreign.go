@@ -22,10 +22,8 @@ func asLaw(t sim.Truth) *law {
 	case sim.LabeledTruth:
 		return asLaw(t.Truth)
 	}
-	if v, ok := t.(sim.Validator); ok {
-		if err := v.Validate(); err != nil {
-			return invalid(t.Name(), err)
-		}
+	if err := sim.Validate(t); err != nil {
+		return invalid(t.Name(), err)
 	}
 	l := &law{name: t.Name(), shape: t.Shape(), pdf: scalar(t.Density), cdf: scalar(t.CDF), coarse: true, draw: t.Draw}
 	switch {
