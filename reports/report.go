@@ -168,7 +168,10 @@ func (r *Report) Totals() (t Totals) {
 	return t
 }
 
-// Shown returns the panels for tables and plots: all but a profile's points.
+// Shown returns the panels for tables and plots: all but a profile's points,
+// and a worst case over truths that share no size.
 func (r *Report) Shown() []*Panel {
-	return slices.DeleteFunc(slices.Clone(r.Panels), func(p *Panel) bool { return p.Metric.InProfile })
+	return slices.DeleteFunc(slices.Clone(r.Panels), func(p *Panel) bool {
+		return p.Metric.InProfile || !slices.ContainsFunc(p.Curves, func(c *Curve) bool { return len(c.Cells) > 0 })
+	})
 }

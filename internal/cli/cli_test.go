@@ -303,3 +303,19 @@ func TestUnsoundProfilesSaySo(t *testing.T) {
 	}
 	bench(nil, "run --truth poisson --estimator ecdf --metric profile:from=0,to=16", "--out", t.TempDir()).want(t, exitUsage, "discrete")
 }
+
+// A worst case over truths that share no size has no cells to show.
+func TestWorstCaseWithNoCommonSize(t *testing.T) {
+	of := func(truth sim.Truth, n int) sim.Scenario {
+		return sim.Scenario{
+			Name: "mine", Truths: []sim.Truth{truth}, Estimators: []sim.Estimator{kernel.KDE{}},
+			Metrics: []sim.Metric{metrics.L1, metrics.ISE}, Sizes: []int{n}, Replicates: 3,
+			Claims: []sim.Claim{sim.Bound{Truth: sim.Worst, By: 2}},
+		}
+	}
+	dir := t.TempDir()
+	bench([]sim.Scenario{of(truths.Normal(0, 1), 20), of(truths.Laplace(0, 1), 30)}, "run --formats md,svg", "--out", dir).want(t, exitOK, "no size in common")
+	if page := read(t, dir, "report.md"); strings.Index(page, "## Claims") > strings.Index(page, "## mine") {
+		t.Errorf("the verdicts do not lead:\n%s", page)
+	}
+}
