@@ -25,7 +25,7 @@ func risk(t *testing.T, truth sim.Truth, e sim.Estimator, m sim.Metric, n, repli
 	var s sim.Sample
 	errors := make([]float64, replicates)
 	for i := range errors {
-		if err = s.Redraw(truth, sim.Key{Seed: 1, Truth: truth.Name(), N: n, Replicate: i + 1}); err == nil {
+		if err = s.Redraw(sim.Model{Truth: truth}, sim.Key{Seed: 1, Truth: truth.Name(), N: n, Replicate: i + 1}); err == nil {
 			errors[i], err = score(testenv.Fit(t, e, &s), &s)
 		}
 		if err != nil {

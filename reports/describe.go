@@ -54,7 +54,7 @@ func Describe(c store.Claim, s store.Scenario) string {
 	default:
 		words = describeOrder(*c.Order, other)
 	}
-	return fmt.Sprintf("%s on %s: %s", label(s.Estimators, *subject.Estimator), label(s.Truths, *subject.Truth), words)
+	return fmt.Sprintf("%s on %s: %s", label(s.Estimators, *subject.Estimator), setting(label(s.Truths, *subject.Truth), s.Noise, s.Counts), words)
 }
 
 func describeRate(c sim.Rate) string {

@@ -43,11 +43,11 @@ func (r *Report) Figures() []Figure {
 				style[c.Estimator.Label] = len(style)
 			}
 			if p.Profile != nil {
-				add(func(format string) ([]byte, error) { return plots.Curves(format, r.alongX(c)...) }, p.Scenario, p.Truth.Label, c.Estimator.Label, "profile")
+				add(func(format string) ([]byte, error) { return plots.Curves(format, r.alongX(c)...) }, p.Scenario, p.Setting(), c.Estimator.Label, "profile")
 			}
 		}
 		for k, statistic := range p.Statistics() {
-			parts := []string{p.Scenario, p.Truth.Label, p.Metric.Name}
+			parts := []string{p.Scenario, p.Setting(), p.Metric.Name}
 			if len(p.Statistics()) > 1 {
 				parts = append(parts, string(statistic))
 			}
@@ -63,7 +63,7 @@ func (r *Report) Figures() []Figure {
 func (r *Report) alongX(c *Curve) []plots.Chart {
 	x := plots.Text{{Text: "x", Italic: true}}
 	charts := []plots.Chart{
-		{Title: plots.Plain("Truth: " + c.Truth.Label), XLabel: x, YLabel: plots.Plain("Bias"), Note: plots.Plain(r.footnote(c.Panel, "Bands"))},
+		{Title: plots.Plain("Truth: " + c.Setting()), XLabel: x, YLabel: plots.Plain("Bias"), Note: plots.Plain(r.footnote(c.Panel, "Bands"))},
 		{Title: plots.Plain("Estimator: " + c.Estimator.Label), XLabel: x, YLabel: plots.Plain("Variance")},
 	}
 	shown := min(len(c.Cells), 4)
@@ -103,7 +103,7 @@ func (r *Report) figuresOf(p *Panel, k int, styles map[string]int) (errors, slop
 		statistic = sim.Mean
 	}
 	errors = plots.Figure{
-		Title:  plots.Plain("Truth: " + p.Truth.Label),
+		Title:  plots.Plain("Truth: " + p.Setting()),
 		XLabel: plots.Text{{Text: "Sample size "}, {Text: "n", Italic: true}},
 		YLabel: plots.Plain(axisWords(p, statistic)),
 		Note:   plots.Plain(r.footnote(p, "Bars")),

@@ -25,7 +25,7 @@ func layOut(request []store.Scenario, results *store.Results) *layout {
 		for _, t := range s.Truths {
 			for _, m := range s.Metrics {
 				for _, e := range s.Estimators {
-					c := l.curve(Panel{Scenario: s.Name, Truth: t, Metric: m}, e)
+					c := l.curve(&s, Panel{Truth: t, Metric: m}, e)
 					c.Metric.InProfile = c.Metric.InProfile && m.InProfile
 					if allowed[c] == nil {
 						allowed[c] = map[int]float64{}
@@ -46,7 +46,7 @@ func layOut(request []store.Scenario, results *store.Results) *layout {
 		for _, t := range s.Truths {
 			for i := range s.Profiles {
 				for _, e := range s.Estimators {
-					l.addProfile(s.Name, t, e, &s.Profiles[i])
+					l.addProfile(&s, t, e, &s.Profiles[i])
 				}
 			}
 		}
@@ -54,9 +54,10 @@ func layOut(request []store.Scenario, results *store.Results) *layout {
 	return l
 }
 
-// curve returns the estimator's curve in the panel like p, making both if need be.
-func (l *layout) curve(p Panel, e store.Named) *Curve {
-	key := store.Cell{Scenario: p.Scenario, Truth: p.Truth.Name, Metric: p.Metric.Name}
+// curve returns the estimator's curve in s's panel like p, making both if need be.
+func (l *layout) curve(s *store.Scenario, p Panel, e store.Named) *Curve {
+	p.Scenario, p.Noise, p.Counts = s.Name, s.Noise, s.Counts
+	key := s.Cell(p.Truth.Name, "", p.Metric.Name, 0)
 	if l.panels[key] == nil {
 		l.panels[key], l.order = &p, append(l.order, &p)
 	}
@@ -70,21 +71,21 @@ func (l *layout) curve(p Panel, e store.Named) *Curve {
 
 // find returns a curve by canonical names, or nil. It makes a worst case when
 // first asked for it.
-func (l *layout) find(scenario, truth, estimator, metric string) *Curve {
-	c := l.curves[store.Cell{Scenario: scenario, Truth: truth, Estimator: estimator, Metric: metric}]
+func (l *layout) find(s *store.Scenario, truth, estimator, metric string) *Curve {
+	c := l.curves[s.Cell(truth, estimator, metric, 0)]
 	if c != nil || truth != sim.Worst {
 		return c
 	}
 	var family []*Curve
 	for _, p := range l.order {
-		if member := l.curves[store.Cell{Scenario: scenario, Truth: p.Truth.Name, Estimator: estimator, Metric: metric}]; member != nil && member.Panel == p {
+		if member := l.curves[s.Cell(p.Truth.Name, estimator, metric, 0)]; member != nil && member.Panel == p {
 			family = append(family, member)
 		}
 	}
 	if family == nil {
 		return nil
 	}
-	c = l.curve(Panel{Scenario: scenario, Truth: store.Named{Name: sim.Worst, Label: sim.Worst}, Metric: family[0].Metric}, family[0].Estimator)
+	c = l.curve(s, Panel{Truth: store.Named{Name: sim.Worst, Label: sim.Worst}, Metric: family[0].Metric}, family[0].Estimator)
 	for _, cells := range across(family) {
 		for i := range cells {
 			cells[i].Worst = family[i].Truth.Label
@@ -96,14 +97,14 @@ func (l *layout) find(scenario, truth, estimator, metric string) *Curve {
 	return c
 }
 
-func (l *layout) addProfile(scenario string, t, e store.Named, profile *store.Profile) {
-	c := l.curve(Panel{Scenario: scenario, Truth: t, Metric: store.Metric{Name: profile.Name}, Profile: profile}, e)
+func (l *layout) addProfile(s *store.Scenario, t, e store.Named, profile *store.Profile) {
+	c := l.curve(s, Panel{Truth: t, Metric: store.Metric{Name: profile.Name}, Profile: profile}, e)
 	points := make([]*Curve, len(profile.Points))
 	for i, name := range profile.Points {
-		points[i] = l.find(scenario, t.Name, e.Name, name)
+		points[i] = l.find(s, t.Name, e.Name, name)
 	}
 	c.Cells = nil
-	for _, cells := range across(append(points, l.find(scenario, t.Name, e.Name, profile.ISE))) {
+	for _, cells := range across(append(points, l.find(s, t.Name, e.Name, profile.ISE))) {
 		c.Cells = append(c.Cells, integrate(profile, cells[:len(points)], cells[len(points)]))
 	}
 }

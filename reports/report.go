@@ -25,9 +25,25 @@ type Report struct {
 type Panel struct {
 	Scenario string
 	Truth    store.Named
+	Noise    store.Named // zero for none
+	Counts   bool
 	Metric   store.Metric
 	Profile  *store.Profile // set if the metric is one
 	Curves   []*Curve
+}
+
+// Setting describes the samples: the truth's label, with any noise, and whether
+// they were drawn as counts.
+func (p *Panel) Setting() string { return setting(p.Truth.Label, p.Noise, p.Counts) }
+
+func setting(truth string, noise store.Named, counts bool) string {
+	if noise.Name != "" {
+		truth += " with noise " + noise.Label
+	}
+	if counts {
+		truth += " (counts)"
+	}
+	return truth
 }
 
 // Derived reports whether p is made from other panels: a profile's integrals,
@@ -121,8 +137,8 @@ func Read(dir string) (*Report, error) {
 			if !ok {
 				return nil, fmt.Errorf("scenario %s in %s has a kind of claim that this program does not know; use a newer one", s.Name, dir)
 			}
-			c := l.find(s.Name, *subject.Truth, *subject.Estimator, *subject.Metric)
-			other := l.find(s.Name, *subject.Truth, cmp.Or(*subject.OtherEstimator, *subject.Estimator), cmp.Or(*subject.OtherMetric, *subject.Metric))
+			c := l.find(&s, *subject.Truth, *subject.Estimator, *subject.Metric)
+			other := l.find(&s, *subject.Truth, cmp.Or(*subject.OtherEstimator, *subject.Estimator), cmp.Or(*subject.OtherMetric, *subject.Metric))
 			if c == nil || other == nil {
 				return nil, fmt.Errorf("the manifest in %s is damaged: a claim of scenario %s is about no curve of it", dir, s.Name)
 			}

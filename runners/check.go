@@ -61,7 +61,7 @@ func (p *Plan) try(w *fitter, j *job) error {
 			}
 			// Every distance applies to an opaque density, and trying one may be slow.
 			_, isDistance := m.metric.(metrics.Distance)
-			if _, declared := estimate.(sim.Shaper); fitErr != nil || isDistance && !declared && j.truth.Shape().Kind != sim.Atoms {
+			if _, declared := estimate.(sim.Shaper); fitErr != nil || isDistance && !declared && j.model.Truth.Shape().Kind != sim.Atoms {
 				continue
 			}
 			if _, err := w.score(&m, estimate); errors.Is(err, errors.ErrUnsupported) {

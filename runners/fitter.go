@@ -37,14 +37,14 @@ func (w *fitter) draw(j *job, replicate int) {
 	}
 	w.job, w.replicate = j, replicate
 	w.drawErr = guard(func() error {
-		return w.sample.Redraw(j.truth, sim.Key{Seed: w.seed, Truth: j.truthName, N: j.n, Replicate: replicate})
+		return w.sample.Redraw(j.model, sim.Key{Seed: w.seed, Truth: j.truthName, Noise: j.noiseName, N: j.n, Replicate: replicate})
 	})
 }
 
 // fit appends a row for each measure of f that wants the current replicate.
 func (w *fitter) fit(rows []store.Row, f *fit) []store.Row {
 	row := store.Row{
-		Scenario: w.job.scenario, Truth: w.job.truthName, Source: store.Values, Estimator: f.name,
+		Scenario: w.job.scenario, Truth: w.job.truthName, Noise: w.job.noiseName, Source: store.Source(w.job.model.Counts), Estimator: f.name,
 		N: int64(w.job.n), Replicate: int64(w.replicate), Parameters: "{}",
 	}
 	start := time.Now()
@@ -105,7 +105,7 @@ func (w *fitter) tell(f *fit) (e sim.Estimator, err error) {
 		return f.estimator, nil
 	}
 	if e = w.told[f.name]; e == nil {
-		if e, err = oracle.Given(w.job.truth); err == nil {
+		if e, err = oracle.Given(w.job.model.Truth); err == nil {
 			w.told[f.name] = e
 		}
 	}
@@ -128,7 +128,7 @@ func (w *fitter) score(m *measure, e sim.Estimate) (value float64, err error) {
 
 func (w *fitter) prepare(m *measure) (score sim.Score, err error) {
 	if score = w.scores[m.name]; score == nil {
-		if score, err = m.metric.For(w.job.truth); err == nil {
+		if score, err = m.metric.For(w.job.model.Truth); err == nil {
 			w.scores[m.name] = score
 		}
 	}

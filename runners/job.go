@@ -13,8 +13,9 @@ import (
 // A job is the samples of one size from one truth, with all that is done to them.
 type job struct {
 	scenario   string
-	truth      sim.Truth
+	model      sim.Model
 	truthName  string
+	noiseName  string
 	n          int
 	fits       []fit
 	replicates int          // the most that any cell wants
@@ -57,14 +58,16 @@ func (p *Plan) jobs(wanted map[store.Cell][]bool) []*job {
 	var j *job
 	for _, c := range slices.SortedFunc(maps.Keys(wanted), func(a, b store.Cell) int {
 		return cmp.Or(cmp.Compare(b.N, a.N), cmp.Compare(a.Scenario, b.Scenario), cmp.Compare(a.Truth, b.Truth),
+			cmp.Compare(a.Noise, b.Noise), cmp.Compare(store.Source(a.Counts), store.Source(b.Counts)),
 			cmp.Compare(a.Estimator, b.Estimator), cmp.Compare(a.Metric, b.Metric))
 	}) {
 		if !slices.Contains(wanted[c], true) {
 			continue
 		}
 		st := p.studies[c.Scenario]
-		if j == nil || j.n != c.N || j.scenario != c.Scenario || j.truthName != c.Truth {
-			j = &job{scenario: c.Scenario, truth: st.truths.byName[c.Truth], truthName: c.Truth, n: c.N}
+		if j == nil || j.n != c.N || j.scenario != c.Scenario || j.truthName != c.Truth || j.noiseName != c.Noise || j.model.Counts != c.Counts {
+			model := sim.Model{Truth: st.truths.byName[c.Truth], Noise: st.noises.byName[c.Noise], Counts: c.Counts}
+			j = &job{scenario: c.Scenario, model: model, truthName: c.Truth, noiseName: c.Noise, n: c.N}
 			jobs = append(jobs, j)
 		}
 		if len(j.fits) == 0 || j.fits[len(j.fits)-1].name != c.Estimator {

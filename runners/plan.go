@@ -22,6 +22,7 @@ type Plan struct {
 // A study holds the parts of the scenarios that share a name.
 type study struct {
 	truths     roster[sim.Truth]
+	noises     roster[sim.Truth]
 	estimators roster[sim.Estimator]
 	metrics    roster[sim.Metric]
 }
@@ -42,17 +43,25 @@ func NewPlan(scenarios ...sim.Scenario) (*Plan, error) {
 		if p.studies[s.Name] == nil {
 			p.studies[s.Name] = new(study)
 		}
-		described, err := p.studies[s.Name].add(s)
+		described, err := p.studies[s.Name].addAll(s)
 		if err != nil {
 			return nil, fmt.Errorf("scenario %s: %w", s.Name, err)
 		}
-		p.request = append(p.request, described)
+		p.request = append(p.request, described...)
 	}
 	return p, store.CheckSize(p.request)
 }
 
+func (st *study) addAll(s sim.Scenario) ([]store.Scenario, error) {
+	if s.Sweep != nil {
+		return st.addSwept(s)
+	}
+	described, err := st.add(s)
+	return []store.Scenario{described}, err
+}
+
 func (st *study) add(s sim.Scenario) (d store.Scenario, err error) {
-	d = store.Scenario{Name: s.Name, Sizes: slices.Clone(s.Sizes), Replicates: s.Replicates, AllowFailures: s.AllowFailures}
+	d = store.Scenario{Name: s.Name, Sizes: slices.Clone(s.Sizes), Replicates: s.Replicates, AllowFailures: s.AllowFailures, Counts: s.Counts}
 	if err := checkCounts(s); err != nil {
 		return d, err
 	}
@@ -61,6 +70,15 @@ func (st *study) add(s sim.Scenario) (d store.Scenario, err error) {
 	}
 	if slices.ContainsFunc(d.Truths, func(t store.Named) bool { return t.Name == sim.Worst || t.Label == sim.Worst }) {
 		return d, fmt.Errorf("no truth may be called %q, which claims use for the worst of them", sim.Worst)
+	}
+	if s.Noise != nil {
+		noise, err := st.noises.add("noise", []sim.Truth{s.Noise}, unlabelTruth)
+		if err != nil {
+			return d, err
+		}
+		if d.Noise = noise[0]; s.Noise.Shape().Kind == sim.Atoms {
+			return d, fmt.Errorf("the noise %s is discrete, and it needs a density", d.Noise.Label)
+		}
 	}
 	if d.Estimators, err = st.estimators.add("estimator", s.Estimators, unlabelEstimator); err != nil {
 		return d, err

@@ -13,23 +13,25 @@ import (
 type Trial struct{ w fitter }
 
 // Replay returns the sample that a run with this seed draws as this replicate.
-func Replay(truth sim.Truth, seed uint64, n, replicate int) *Trial {
-	truth, _ = unlabelTruth(truth)
-	t := &Trial{fitter{seed: seed}}
-	t.w.draw(&job{truth: truth, truthName: truth.Name(), n: n}, replicate)
+func Replay(m sim.Model, seed uint64, n, replicate int) *Trial {
+	m.Truth, _ = unlabelTruth(m.Truth)
+	m.Noise, _ = unlabelTruth(m.Noise)
+	key, t := m.Key(seed, n, replicate), &Trial{fitter{seed: seed}}
+	t.w.draw(&job{model: m, truthName: key.Truth, noiseName: key.Noise, n: n}, replicate)
 	return t
 }
 
 // NewTrial returns the trial of a copy of x. If truth is nil, nothing can be
-// measured, and oracles are told nothing.
-func NewTrial(x []float64, truth sim.Truth) (*Trial, error) {
-	s, err := sim.NewSample(x)
+// measured, and oracles are told nothing. noise may be nil too.
+func NewTrial(x []float64, truth, noise sim.Truth) (*Trial, error) {
+	noise, _ = unlabelTruth(noise)
+	s, err := sim.NewNoisySample(x, noise)
 	if err != nil {
 		return nil, err
 	}
 	truth, _ = unlabelTruth(truth)
 	return &Trial{fitter{
-		job: &job{truth: truth, n: len(x)}, sample: *s,
+		job: &job{model: sim.Model{Truth: truth}, n: len(x)}, sample: *s,
 		scores: map[string]sim.Score{}, told: map[string]sim.Estimator{},
 	}}, nil
 }
@@ -68,7 +70,7 @@ func (t *Trial) Check(e sim.Estimator, metrics []sim.Metric) error {
 		return fmt.Errorf("estimator %s does not apply to the truth: %w", e.Name(), err)
 	}
 	for _, m := range metrics {
-		if t.w.job.truth == nil {
+		if t.w.job.model.Truth == nil {
 			return errors.New("a metric needs a truth")
 		}
 		if err := guard(func() error { _, err := t.w.prepare(&measure{name: m.Name(), metric: m}); return err }); err != nil {
@@ -80,7 +82,7 @@ func (t *Trial) Check(e sim.Estimator, metrics []sim.Metric) error {
 
 func (t *Trial) fitOf(e sim.Estimator) *fit {
 	e, _ = unlabelEstimator(e)
-	if t.w.job.truth == nil {
+	if t.w.job.model.Truth == nil {
 		e = struct{ sim.Estimator }{e} // no longer an oracle
 	}
 	return &fit{name: e.Name(), estimator: e}

@@ -8,6 +8,8 @@
 package scenarios
 
 import (
+	"slices"
+
 	"github.com/ratebench/ratebench/estimators/bandwidth"
 	"github.com/ratebench/ratebench/estimators/kernel"
 	"github.com/ratebench/ratebench/sim"
@@ -23,7 +25,7 @@ type Study struct {
 
 // Studies returns the built-in studies. The first is the default.
 func Studies() []Study {
-	return []Study{
+	return slices.Concat([]Study{
 		study("headline", true, headline, "a parametric fit, a kernel estimate and a histogram converge at n^-1/2, n^-2/5 and n^-1/3"),
 		study("kernels", false, kernels, "every second-order kernel has the rate n^-2/5, in every distance; exact risks"),
 		study("smoothing", false, smoothing, "too much or too little smoothing slows the rate, or stops it"),
@@ -39,7 +41,7 @@ func Studies() []Study {
 		study("efficiency", false, efficiency, "asymptotic variances of parametric fits, the Cramér-Rao bound and the normal limit"),
 		study("uniform-family", false, uniformFamily, "an irregular family: the rate 1/n, and no normal limit"),
 		study("ecdf", false, ecdf, "the empirical distribution function's rate and Kolmogorov's limit"),
-	}
+	}, deconvolutionStudies(), sieveStudies(), constrainedStudies(), asymptoticStudies(), nightlyStudies())
 }
 
 func study(name string, nightly bool, build func() []sim.Scenario, summary string) Study {

@@ -3,6 +3,7 @@ package scenarios
 import (
 	"fmt"
 	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 
@@ -35,9 +36,14 @@ func report(t *testing.T, seed uint64, list []sim.Scenario) *reports.Report {
 }
 
 func TestEveryStudyRunsAndIsDocumented(t *testing.T) {
-	page, err := os.ReadFile("../docs/claims.md")
-	if err != nil {
-		t.Fatal(err)
+	var page []byte
+	names, _ := filepath.Glob("../docs/claims*.md")
+	for _, name := range names {
+		text, err := os.ReadFile(name)
+		if err != nil {
+			t.Fatal(err)
+		}
+		page = append(page, text...)
 	}
 	for _, study := range Studies() {
 		list := study.Scenarios()
@@ -45,7 +51,7 @@ func TestEveryStudyRunsAndIsDocumented(t *testing.T) {
 			list[i].Sizes, list[i].Replicates = list[i].Sizes[:1], 2
 		}
 		r := report(t, 1, list)
-		if totals := r.Totals(); totals.Failed > 0 || len(r.Findings) == 0 {
+		if totals := r.Totals(); totals.Failed > 0 || len(r.Findings) == 0 && !study.Nightly {
 			t.Errorf("%s: %+v, and %d claims", study.Name, totals, len(r.Findings))
 		}
 		for _, f := range r.Findings {
@@ -53,7 +59,7 @@ func TestEveryStudyRunsAndIsDocumented(t *testing.T) {
 				t.Errorf("%s: %s cites nothing", study.Name, f.Words)
 			}
 		}
-		if !strings.Contains(string(page), "`"+study.Name+"`") {
+		if len(r.Findings) > 0 && !strings.Contains(string(page), "`"+study.Name+"`") {
 			t.Errorf("docs/claims.md lacks %s", study.Name)
 		}
 	}

@@ -1,8 +1,8 @@
 package sim
 
 // A Claim is a statement that a run can support or contradict: a [Rate], a
-// [Value], a [Bound], a [Law] or an [Order]. Claims are data, stored with the
-// run, so that any program can judge them later.
+// [Value], a [Bound], a [Law], an [Order], a [Beats] or a [Share]. Claims are
+// data, stored with the run, so that any program can judge them later.
 //
 // Every kind has these fields. Truth, Estimator and Metric pick the error
 // curves, by label or by name; empty means each, with a verdict apiece, and
@@ -24,6 +24,10 @@ type Rate struct {
 	Exponent float64 `json:"exponent"`
 	Log      float64 `json:"log,omitempty"`
 	AtMost   bool    `json:"at_most,omitempty"` // an O(·) claim: faster is fine too
+
+	// OfLog claims a logarithmic rate instead, (log n)^Exponent. The error's
+	// logarithm is then regressed on log log n.
+	OfLog bool `json:"of_log,omitempty"`
 
 	// Margin is how far the slope may lie from Exponent. Zero means 0.03,
 	// doubled on a squared scale.
@@ -126,6 +130,44 @@ type Order struct {
 	Source      string `json:"source,omitempty"`
 }
 
+// A Beats claims that Estimator has a smaller error than Than: at every size, or
+// at the size N. It is judged on paired samples, and corrected for the number of
+// comparisons that the claim makes. An empty Than means each other estimator.
+type Beats struct {
+	Truth     string    `json:"truth,omitempty"`
+	Estimator string    `json:"estimator,omitempty"`
+	Metric    string    `json:"metric,omitempty"`
+	Statistic Statistic `json:"statistic,omitempty"` // Mean or Median; MSE if signed
+
+	Than string `json:"than,omitempty"`
+	N    int    `json:"n,omitempty"`
+
+	ExpectFalse bool   `json:"expect_false,omitempty"`
+	Source      string `json:"source,omitempty"`
+}
+
+// A Share claims that on the fraction Want of the samples the error is below
+// Below, or below that of the estimator Than: at every size, or at the size N.
+// It places a single published figure as a percentile.
+type Share struct {
+	Truth     string `json:"truth,omitempty"`
+	Estimator string `json:"estimator,omitempty"`
+	Metric    string `json:"metric,omitempty"`
+
+	Below float64 `json:"below,omitempty"`
+	Than  string  `json:"than,omitempty"`
+	Want  float64 `json:"want"`
+	N     int     `json:"n,omitempty"`
+
+	// Margin is how far the fraction may lie from Want. Zero means 0.03.
+	Margin float64 `json:"margin,omitempty"`
+
+	ExpectFalse bool   `json:"expect_false,omitempty"`
+	Source      string `json:"source,omitempty"`
+}
+
+func (Beats) isClaim() {}
+func (Share) isClaim() {}
 func (Rate) isClaim()  {}
 func (Value) isClaim() {}
 func (Bound) isClaim() {}

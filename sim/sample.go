@@ -18,6 +18,7 @@ import (
 // be served from bin counts, so an estimator should prefer them.
 type Sample struct {
 	x        []float64
+	noise    Truth
 	mean, sd float64
 	ranks    order.Statistics
 	cells    []vec.Cell // scratch for Lattice
@@ -31,19 +32,13 @@ type Sample struct {
 }
 
 // NewSample returns a sample that holds a copy of x.
-func NewSample(x []float64) (*Sample, error) {
-	s := &Sample{x: slices.Clone(x), key: Key{N: len(x)}}
-	if err := s.describe(); err != nil {
-		return nil, err
-	}
-	return s, nil
-}
+func NewSample(x []float64) (*Sample, error) { return NewNoisySample(x, nil) }
 
-// Draw returns the sample that a run with this seed draws as this replicate.
-// Replicates count from 1.
-func Draw(t Truth, seed uint64, n, replicate int) (*Sample, error) {
-	s := new(Sample)
-	if err := s.Redraw(t, Key{Seed: seed, Truth: t.Name(), N: n, Replicate: replicate}); err != nil {
+// NewNoisySample is NewSample for values that were observed with an additive
+// error of known law.
+func NewNoisySample(x []float64, noise Truth) (*Sample, error) {
+	s := &Sample{x: slices.Clone(x), noise: noise, key: Key{N: len(x)}}
+	if err := s.describe(); err != nil {
 		return nil, err
 	}
 	return s, nil
@@ -51,17 +46,32 @@ func Draw(t Truth, seed uint64, n, replicate int) (*Sample, error) {
 
 // Redraw makes s the sample with this key, reusing its memory. It is for
 // runners: estimates fitted to s before must not be used afterwards.
-func (s *Sample) Redraw(t Truth, key Key) error {
+func (s *Sample) Redraw(m Model, key Key) error {
 	if key.N < 1 {
 		return errEmpty
 	}
+	if m.Counts {
+		return Unsupported("counts cannot be drawn from %s", key.Truth)
+	}
 	s.x = slices.Grow(s.x[:0], key.N)[:key.N]
-	s.key = key
+	s.key, s.noise = key, m.Noise
 	s.BeginFit("")
 	s.stream.reset(key, "")
-	t.Draw(s.x, &s.stream)
+	m.Truth.Draw(s.x, &s.stream)
+	if m.Noise != nil {
+		for part := range slices.Chunk(s.x, 1024) {
+			s.batch = slices.Grow(s.batch[:0], len(part))[:len(part)]
+			m.Noise.Draw(s.batch, &s.stream)
+			for i, z := range s.batch {
+				part[i] += z
+			}
+		}
+	}
 	return s.describe()
 }
+
+// Noise returns the law of the error that was added to each value, or nil.
+func (s *Sample) Noise() Truth { return s.noise }
 
 var errEmpty = errors.New("the sample is empty")
 

@@ -13,7 +13,7 @@ import (
 // A Key identifies one sample. Nothing else affects its values.
 type Key struct {
 	Seed         uint64
-	Truth        string // canonical name
+	Truth, Noise string // canonical names; Noise is empty for none
 	N, Replicate int
 }
 
@@ -43,12 +43,11 @@ func NewStream(key Key) *Stream {
 // fit to it. The state is a hash, because PCG streams from plain seeds are
 // correlated.
 func (s *Stream) reset(key Key, estimator string) {
-	const noise = "" // part of the key's layout; no sample has noise added
 	msg := append(make([]byte, 0, 256), "ratebench stream 1"...)
 	for _, number := range [...]uint64{key.Seed, uint64(key.N), uint64(key.Replicate)} {
 		msg = binary.BigEndian.AppendUint64(msg, number)
 	}
-	for _, name := range [...]string{key.Truth, noise, estimator} {
+	for _, name := range [...]string{key.Truth, key.Noise, estimator} {
 		msg = append(binary.BigEndian.AppendUint64(msg, uint64(len(name))), name...)
 	}
 	sum := sha256.Sum256(msg)

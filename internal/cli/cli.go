@@ -35,12 +35,13 @@ type app struct {
 	name           string
 	stdout, stderr io.Writer
 	own            []sim.Scenario
+	args           []string // after the name
 }
 
 // Main runs the command line args, whose first is the program's name, with the
 // user's own scenarios, and returns the exit status.
 func Main(args []string, stdout, stderr io.Writer, own []sim.Scenario) int {
-	a := &app{strings.TrimSuffix(filepath.Base(args[0]), ".exe"), stdout, stderr, own}
+	a := &app{strings.TrimSuffix(filepath.Base(args[0]), ".exe"), stdout, stderr, own, args[1:]}
 	root := &cobra.Command{
 		Use:   a.name,
 		Short: "Measure how fast density estimators converge",
@@ -68,6 +69,8 @@ bench report results/headline --formats pdf`),
 	root.SetOut(stdout)
 	root.SetErr(stderr)
 	root.AddCommand(a.runCommand(), a.reportCommand(), a.listCommand(), a.fitCommand(), a.replayCommand())
+	root.AddCommand(a.gateCommands()...)
+	root.AddCommand(a.clusterCommands()...)
 
 	err := root.Execute()
 	if err == nil {

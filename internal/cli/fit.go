@@ -21,8 +21,8 @@ import (
 
 type fitFlags struct {
 	datafile.Options
-	estimators, metrics, at []string
-	truth, format, plot     string
+	estimators, metrics, at    []string
+	truth, noise, format, plot string
 }
 
 var fitFormats = []string{"table", "csv", "json"}
@@ -43,7 +43,7 @@ bench fit draws.txt --estimator kde:h=oracle --truth mw10 --metric l1 --metric k
 			if len(args) > 1 {
 				return fmt.Errorf("fit takes one file, and %q is a second", args[1])
 			}
-			for _, name := range []string{"column", "truth", "plot", "at"} {
+			for _, name := range []string{"column", "truth", "noise", "plot", "at"} {
 				if flag := c.Flag(name); flag.Changed && (flag.Value.String() == "" || flag.Value.String() == "[]") {
 					return fmt.Errorf("--%s is empty", name)
 				}
@@ -54,6 +54,7 @@ bench fit draws.txt --estimator kde:h=oracle --truth mw10 --metric l1 --metric k
 	flags := c.Flags()
 	flags.SortFlags = false
 	flags.StringArrayVar(&f.estimators, "estimator", nil, "an estimator, as `name:key=value,...` (repeats; default kde)")
+	flags.StringVar(&f.noise, "noise", "", noiseHelp)
 	flags.StringVar(&f.Column, "column", "", "the column to read: its `name`, its number from 1, or all")
 	flags.StringSliceVar(&f.at, "at", nil, "evaluate at these `points`, such as 0,0.5,1 (default a grid that suits the estimate)")
 	flags.StringVar(&f.format, "format", "table", "print a table, csv or json")
@@ -71,12 +72,12 @@ bench fit draws.txt --estimator kde:h=oracle --truth mw10 --metric l1 --metric k
 
 // A fitRequest is the flags of fit, read and checked.
 type fitRequest struct {
-	estimators []sim.Estimator
-	labels     []string
-	truth      sim.Truth // or nil
-	truthLabel string
-	metrics    []sim.Metric
-	at         []float64
+	estimators   []sim.Estimator
+	labels       []string
+	truth, noise sim.Truth // or nil
+	truthLabel   string
+	metrics      []sim.Metric
+	at           []float64
 }
 
 func (f fitFlags) request() (r fitRequest, err error) {
@@ -104,6 +105,11 @@ func (f fitFlags) request() (r fitRequest, err error) {
 			return r, fmt.Errorf("two estimators are called %q", labeled.Label)
 		}
 		r.labels = append(r.labels, labeled.Label)
+	}
+	if f.noise != "" {
+		if r.noise, err = catalog.Truth(f.noise); err != nil {
+			return r, fmt.Errorf("--noise %w", err)
+		}
 	}
 	if f.truth == "" {
 		if len(f.metrics) > 0 {
@@ -162,7 +168,7 @@ func (a *app) fit(path string, f fitFlags) error {
 	if err != nil {
 		return err
 	}
-	trial, err := runners.NewTrial(data.Values, r.truth)
+	trial, err := runners.NewTrial(data.Values, r.truth, r.noise)
 	if err != nil {
 		return fmt.Errorf("%s: %w", source, err)
 	}

@@ -22,6 +22,7 @@ import (
 
 type replayFlags struct {
 	scenario, truth, estimator string
+	noise, sampling            string
 	n, replicate               int
 	plot, sample               string
 }
@@ -67,6 +68,8 @@ bench replay results/adhoc --n 1024 --replicate 17 --sample sample.csv --plot fi
 	flags.StringVar(&size, "n", "", "the sample `size`")
 	flags.IntVar(&f.replicate, "replicate", 0, "the replicate, from 1")
 	flags.StringVar(&f.scenario, "scenario", "", "the scenario's `name`")
+	flags.StringVar(&f.noise, "noise", "", "the noise's `label` or name, or none")
+	flags.StringVar(&f.sampling, "sampling", "", "values or counts")
 	flags.StringVar(&f.sample, "sample", "", "save the sample in this .csv `file`")
 	flags.StringVar(&f.plot, "plot", "", "draw in this .png, .svg or .pdf `file` (default a PNG in DIR/plots)")
 	return c
@@ -82,11 +85,11 @@ func (a *app) replay(dir string, f replayFlags) (err error) {
 	if err != nil {
 		return err
 	}
-	truth, estimator, metrics, err := a.resolve(fit)
+	model, estimator, metrics, err := a.resolve(fit)
 	if err != nil {
 		return err
 	}
-	trial := runners.Replay(truth, manifest.Seed, fit.n, fit.replicate)
+	trial := runners.Replay(model, manifest.Seed, fit.n, fit.replicate)
 	outcome := trial.Fit(estimator, metrics)
 	table, differs := fit.compare(outcome)
 	title := fmt.Sprintf("%s on %s, replicate %d", fit.estimator.Label, fit.truth.Label, fit.replicate)
@@ -103,7 +106,7 @@ func (a *app) replay(dir string, f replayFlags) (err error) {
 		if curve, err := newFitted(fit.estimator.Label, 0, estimator, outcome); err == nil {
 			fits = append(fits, curve)
 		}
-		s = newScene(sample, values, fits, truth, fit.truth.Label)
+		s = newScene(sample, values, fits, model.Truth, fit.truth.Label)
 		lines = append(lines, "Sample: "+s.summary())
 	}
 	if len(outcome.Params) > 0 {

@@ -14,11 +14,12 @@ import (
 
 // A storedFit is one estimator's fit to one sample, with a row for each metric.
 type storedFit struct {
-	scenario         string
-	truth, estimator store.Named
-	n, replicate     int
-	rows             []store.Row
-	builds           []store.Build
+	scenario                string
+	truth, noise, estimator store.Named
+	counts                  bool
+	n, replicate            int
+	rows                    []store.Row
+	builds                  []store.Build
 }
 
 // findStored returns the one fit of the run that the flags describe.
@@ -28,7 +29,7 @@ func findStored(dir string, m *store.Manifest, f replayFlags) (*storedFit, error
 		for _, t := range s.Truths {
 			for _, e := range s.Estimators {
 				for _, n := range s.Sizes {
-					fits = append(fits, storedFit{scenario: s.Name, truth: t, estimator: e, n: n, replicate: f.replicate})
+					fits = append(fits, storedFit{scenario: s.Name, truth: t, noise: s.Noise, counts: s.Counts, estimator: e, n: n, replicate: f.replicate})
 				}
 			}
 		}
@@ -41,6 +42,8 @@ func findStored(dir string, m *store.Manifest, f replayFlags) (*storedFit, error
 	choices := []replayChoice{
 		{"scenario", f.scenario, f.scenario, func(s storedFit) store.Named { return plain(s.scenario) }},
 		{"truth", f.truth, canonical(f.truth, catalog.Truth), func(s storedFit) store.Named { return s.truth }},
+		{"noise", f.noise, canonical(f.noise, catalog.Truth), func(s storedFit) store.Named { return cmp.Or(s.noise, plain("none")) }},
+		{"sampling", f.sampling, f.sampling, func(s storedFit) store.Named { return plain(store.Source(s.counts)) }},
 		{"estimator", f.estimator, canonical(f.estimator, catalog.Estimator), func(s storedFit) store.Named { return s.estimator }},
 		{"n", size, size, func(s storedFit) store.Named { return plain(strconv.Itoa(s.n)) }},
 	}
@@ -108,7 +111,7 @@ func (f *storedFit) load(dir string, m *store.Manifest) error {
 	var metrics []string
 	replicates := 0
 	for _, s := range m.Request {
-		if s.Name == f.scenario && slices.Contains(s.Truths, f.truth) && slices.Contains(s.Estimators, f.estimator) && slices.Contains(s.Sizes, f.n) {
+		if s.Name == f.scenario && s.Noise == f.noise && s.Counts == f.counts && slices.Contains(s.Truths, f.truth) && slices.Contains(s.Estimators, f.estimator) && slices.Contains(s.Sizes, f.n) {
 			replicates = max(replicates, s.Replicates)
 			for _, metric := range s.Metrics {
 				metrics = append(metrics, metric.Name)
@@ -119,7 +122,7 @@ func (f *storedFit) load(dir string, m *store.Manifest) error {
 		for i := range rows {
 			r := &rows[i]
 			if r.Replicate == int64(f.replicate) && r.N == int64(f.n) && r.Scenario == f.scenario && r.Truth == f.truth.Name &&
-				r.Estimator == f.estimator.Name && r.Noise == "" && r.Source == store.Values && slices.Contains(metrics, r.Metric) &&
+				r.Estimator == f.estimator.Name && r.Noise == f.noise.Name && r.Source == store.Source(f.counts) && slices.Contains(metrics, r.Metric) &&
 				!slices.ContainsFunc(f.rows, func(o store.Row) bool { return o.Metric == r.Metric }) {
 				f.rows, f.builds = append(f.rows, *r), append(f.builds, build)
 			}
@@ -138,7 +141,7 @@ func (f *storedFit) load(dir string, m *store.Manifest) error {
 }
 
 // resolve returns the things that a stored fit names.
-func (a *app) resolve(f *storedFit) (t sim.Truth, e sim.Estimator, metrics []sim.Metric, err error) {
+func (a *app) resolve(f *storedFit) (model sim.Model, e sim.Estimator, metrics []sim.Metric, err error) {
 	// Names are unique only within a study, so the fit's own comes first.
 	var own []sim.Scenario
 	for _, study := range a.studies() {
@@ -146,22 +149,41 @@ func (a *app) resolve(f *storedFit) (t sim.Truth, e sim.Estimator, metrics []sim
 			own = study.Scenarios()
 		}
 	}
-	t, err = lookUp(a, own, "truth", f.truth.Name, catalog.Truth, func(s sim.Scenario) []sim.Truth { return s.Truths })
-	if err != nil {
-		return nil, nil, nil, err
+	model.Counts = f.counts
+	model.Truth, err = lookUp(a, own, "truth", f.truth.Name, catalog.Truth, func(s sim.Scenario) []sim.Truth { return s.Truths })
+	if err == nil && f.noise.Name != "" {
+		model.Noise, err = lookUp(a, own, "noise", f.noise.Name, catalog.Truth, noisesOf)
 	}
-	e, err = lookUp(a, own, "estimator", f.estimator.Name, catalog.Estimator, func(s sim.Scenario) []sim.Estimator { return s.Estimators })
-	if err != nil {
-		return nil, nil, nil, err
+	if err == nil {
+		e, err = lookUp(a, own, "estimator", f.estimator.Name, catalog.Estimator, estimatorsOf)
 	}
-	for _, row := range f.rows {
-		m, err := lookUp(a, own, "metric", row.Metric, catalog.Metric, func(s sim.Scenario) []sim.Metric { return s.Metrics })
-		if err != nil {
-			return nil, nil, nil, err
+	metrics = make([]sim.Metric, len(f.rows))
+	for i := 0; err == nil && i < len(metrics); i++ {
+		metrics[i], err = lookUp(a, own, "metric", f.rows[i].Metric, catalog.Metric, func(s sim.Scenario) []sim.Metric { return s.Metrics })
+	}
+	return model, e, metrics, err
+}
+
+func noisesOf(s sim.Scenario) (list []sim.Truth) {
+	if s.Noise != nil {
+		return []sim.Truth{s.Noise}
+	}
+	if s.Sweep != nil && s.Sweep.Noise != nil {
+		for _, value := range s.Sweep.Values {
+			list = append(list, s.Sweep.Noise(value))
 		}
-		metrics = append(metrics, m)
 	}
-	return t, e, metrics, nil
+	return list
+}
+
+func estimatorsOf(s sim.Scenario) []sim.Estimator {
+	list := slices.Clone(s.Estimators)
+	if s.Sweep != nil && s.Sweep.Estimators != nil {
+		for _, value := range s.Sweep.Values {
+			list = append(list, s.Sweep.Estimators(value)...)
+		}
+	}
+	return list
 }
 
 // lookUp finds a canonical name in the given scenarios, or the catalogue, or any study.

@@ -28,7 +28,7 @@ type output struct {
 
 var (
 	plotFormats = []string{"png", "svg", "pdf"}
-	allFormats  = append([]string{"csv", "md"}, plotFormats...)
+	allFormats  = append([]string{"csv", "md", "html", "junit"}, plotFormats...)
 )
 
 const (
@@ -37,7 +37,9 @@ const (
 )
 
 // derivedNames lists what a report may write in a run's directory.
-func derivedNames() []string { return append([]string{markdownName, plotsName}, tables.CSVNames...) }
+func derivedNames() []string {
+	return append([]string{markdownName, htmlName, junitName, plotsName}, tables.CSVNames...)
+}
 
 func (o *output) define(flags *pflag.FlagSet) {
 	flags.StringSliceVar(&o.formats, "formats", allFormats, "`kinds` of file to write, or none")
@@ -96,6 +98,16 @@ func (a *app) report(dir *store.Dir, o output, done string) error {
 	}
 	all := tables.Of(r)
 	files, err := o.files(r, all)
+	if err == nil && o.has("html") {
+		var page []store.File
+		page, err = a.htmlFiles(dir, r, all)
+		files = append(files, page...)
+	}
+	if err == nil && o.has("junit") {
+		var cases []store.File
+		cases, err = junitFiles(r, o.strict)
+		files = append(files, cases...)
+	}
 	if err == nil && len(files) > 0 {
 		err = dir.WriteDerived(files)
 	}

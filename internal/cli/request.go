@@ -18,19 +18,24 @@ import (
 // A request holds the flags that say what to run.
 type request struct {
 	truths, estimators, metrics, claims []string
-	sizes, allowFailures                string
+	sizes, allowFailures, noise         string
+	counts                              bool
 	replicates                          int
 
 	changed func(flag string) bool
 }
 
+const noiseHelp = "the known law of an error added to each value, as `name:key=value`, such as normal:sd=0.5"
+
 func (r *request) define(flags *pflag.FlagSet) {
 	flags.StringArrayVar(&r.truths, "truth", nil, "a true density, as `name:key=value,...` (repeats)")
 	flags.StringArrayVar(&r.estimators, "estimator", nil, "an estimator, as `name:key=value,...` (repeats)")
 	flags.StringArrayVar(&r.metrics, "metric", nil, "an error measure, as `name:key=value,...` (repeats; default l1)")
+	flags.StringVar(&r.noise, "noise", "", noiseHelp)
 	flags.StringArrayVar(&r.claims, "claim-rate", nil, "claim a rate, as `[ESTIMATOR=]EXPONENT`, such as kde=-2/5 (repeats)")
 	flags.StringVar(&r.sizes, "sizes", "128..16384", "sample `sizes`: 100,400,1600 or 128..131072 (doubling) or 2^10..2^20x4; a scenario has its own")
 	flags.IntVar(&r.replicates, "replicates", 400, "samples of each size; a scenario has its own")
+	flags.BoolVar(&r.counts, "counts", false, "draw bin counts in place of values, for sizes up to 2^40")
 	flags.StringVar(&r.allowFailures, "allow-failures", "0%", "`share` of each cell's fits that may fail, such as 1%")
 }
 
@@ -143,6 +148,14 @@ func (r request) apply(s *sim.Scenario, all bool) (err error) {
 		if s.Sizes, err = parseSizes(r.sizes); err != nil {
 			return fmt.Errorf("--sizes %s: %w", r.sizes, err)
 		}
+	}
+	if r.changed("noise") {
+		if s.Noise, err = catalog.Truth(r.noise); err != nil {
+			return fmt.Errorf("--noise %w", err)
+		}
+	}
+	if r.changed("counts") {
+		s.Counts = r.counts
 	}
 	if r.changed("allow-failures") {
 		if s.AllowFailures, err = parseShare(r.allowFailures); err != nil {

@@ -80,9 +80,13 @@ func (a *app) run(ctx context.Context, names []string, f runFlags) error {
 	ctx, stop := signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
 	bar := newBar(a.stderr)
 	f.Progress, f.Notice = bar.show, a.say
+	f.Command = append([]string{a.name}, a.args...)
 	start := time.Now()
 	fits, err := plan.Run(ctx, dir, f.Options)
 	bar.remove()
+	if err == nil {
+		err = a.portray(ctx, plan, dir, f.output)
+	}
 	stop()
 	if err != nil {
 		return err

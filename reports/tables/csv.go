@@ -20,7 +20,7 @@ var CSVNames = []string{"summary.csv", "rates.csv", "local_slopes.csv", "claims.
 // profile. Numbers keep every bit, and only timing.csv differs between two runs
 // of one request.
 func CSV(r *reports.Report) []store.File {
-	header := func(names string) [][]string { return [][]string{strings.Split(names, ",")} }
+	header := func(names string) [][]string { return [][]string{strings.Split(names+",noise,sampling", ",")} }
 	const curve = "scenario,truth,estimator,metric,"
 	summary := header(curve + "n,replicates,failures,mean,se,median,median_se,variance,variance_se,rms,rms_se,infinite,missing,flags")
 	rates := header(curve + "slope,low,high,tail_slope,tail_low,tail_high,statistic,drift,nearest,note")
@@ -34,29 +34,30 @@ func CSV(r *reports.Report) []store.File {
 			return cmp.Compare(a.Estimator.Label, b.Estimator.Label)
 		}) {
 			key := texts(p.Scenario, p.Truth.Label, c.Estimator.Label, p.Metric.Name)
+			row := func(cells ...[]string) []string { return slices.Concat(key, slices.Concat(cells...), sampling(p)) }
 			for _, x := range c.Cells {
 				if p.Profile != nil {
 					for _, s := range p.Statistics() {
-						profiles = append(profiles, slices.Concat(key, counts(x.N, x.Count), texts(string(s)), numbers(x.Of(s).Value, x.Of(s).SE), texts(x.Caveat(s))))
+						profiles = append(profiles, row(counts(x.N, x.Count), texts(string(s)), numbers(x.Of(s).Value, x.Of(s).SE), texts(x.Caveat(s))))
 					}
 					continue
 				}
-				summary = append(summary, slices.Concat(key, counts(x.N, x.Replicates, x.Failures),
+				summary = append(summary, row(counts(x.N, x.Replicates, x.Failures),
 					numbers(x.Mean.Value, x.Mean.SE, x.Median.Value, x.Median.SE, x.Variance.Value, x.Variance.SE, x.RMS.Value, x.RMS.SE),
 					counts(x.Infinite, x.Missing), texts(flagCounts(x.Flags))))
-				timing = append(timing, slices.Concat(key, counts(x.N, x.Replicates), numbers(x.Seconds, x.MetricSeconds)))
+				timing = append(timing, row(counts(x.N, x.Replicates), numbers(x.Seconds, x.MetricSeconds)))
 			}
 			for _, t := range c.Trends {
-				rates = append(rates, slices.Concat(key, slope(t.Overall), slope(t.Tail), texts(string(t.Statistic)), numbers(t.Drift.Value, t.Nearest), texts(t.Note)))
+				rates = append(rates, row(slope(t.Overall), slope(t.Tail), texts(string(t.Statistic)), numbers(t.Drift.Value, t.Nearest), texts(t.Note)))
 				for i, s := range t.Local {
-					local = append(local, slices.Concat(key, texts(string(t.Statistic)), counts(c.Cells[i].N, c.Cells[i+1].N), slope(s)))
+					local = append(local, row(texts(string(t.Statistic)), counts(c.Cells[i].N, c.Cells[i+1].N), slope(s)))
 				}
 			}
 		}
 	}
 	for _, f := range r.Findings {
 		c := f.Curve
-		claims = append(claims, texts(c.Scenario, f.Words, string(f.Verdict), string(f.Expected), f.Reason, c.Truth.Label, c.Estimator.Label, c.Metric.Name, f.Source))
+		claims = append(claims, append(texts(c.Scenario, f.Words, string(f.Verdict), string(f.Expected), f.Reason, c.Truth.Label, c.Estimator.Label, c.Metric.Name, f.Source), sampling(c.Panel)...))
 	}
 	var files []store.File
 	for i, records := range [][][]string{summary, rates, local, claims, timing, profiles} {
@@ -69,6 +70,9 @@ func CSV(r *reports.Report) []store.File {
 	}
 	return files
 }
+
+// sampling returns the last columns of every file.
+func sampling(p *reports.Panel) []string { return texts(p.Noise.Label, store.Source(p.Counts)) }
 
 // EscapeCSV puts an apostrophe before a text that a spreadsheet would run as a formula.
 func EscapeCSV(s string) string {

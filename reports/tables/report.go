@@ -40,7 +40,7 @@ func Provenance(r *reports.Report) string {
 
 func errorTable(p *reports.Panel) Table {
 	t := Table{
-		Title:   fmt.Sprintf("%s: %s on %s", p.Scenario, p.Metric.Name, p.Truth.Label),
+		Title:   fmt.Sprintf("%s: %s on %s", p.Scenario, p.Metric.Name, p.Setting()),
 		Columns: []Column{{Name: "estimator"}, {Name: "n", Right: true}, {Name: "fits", Right: true}},
 	}
 	statistics := p.Statistics()
@@ -171,7 +171,7 @@ func curveColumns() []Column {
 
 // curveCells names a curve. The scenario goes without saying if it is the only one.
 func curveCells(r *reports.Report, c *reports.Curve) []string {
-	cells := []string{"", c.Truth.Label, c.Estimator.Label, c.Metric.Name}
+	cells := []string{"", c.Setting(), c.Estimator.Label, c.Metric.Name}
 	if slices.ContainsFunc(r.Panels, func(p *reports.Panel) bool { return p.Scenario != c.Scenario }) {
 		cells[0] = c.Scenario
 	}

@@ -36,7 +36,7 @@ func BenchmarkFit(b *testing.B) {
 				var s sim.Sample
 				for replicate := 1; b.Loop(); replicate++ {
 					b.StopTimer()
-					err := s.Redraw(truth, sim.Key{N: n, Replicate: replicate})
+					err := s.Redraw(sim.Model{Truth: truth}, sim.Key{N: n, Replicate: replicate})
 					b.StartTimer()
 					if _, errFit := e.Fit(&s); err != nil || errFit != nil {
 						b.Fatal(err, errFit)

@@ -5,6 +5,7 @@ package catalog
 import (
 	"cmp"
 	"fmt"
+	"slices"
 
 	"github.com/ratebench/ratebench/estimators/histogram"
 	"github.com/ratebench/ratebench/estimators/kernel"
@@ -19,7 +20,7 @@ import (
 
 // Estimators returns the estimators by name.
 func Estimators() []spec.Entry[sim.Estimator] {
-	return []spec.Entry[sim.Estimator]{
+	return slices.Concat([]spec.Entry[sim.Estimator]{
 		estimator[kernel.KDE]("kernel estimate; also the smoothed likelihood (1.27) and, with kernel=laplace, penalised least squares (1.23)"),
 		estimator[histogram.Histogram]("histogram with bins of equal width"),
 		estimator[parametric.MLE]("maximum likelihood within a family"),
@@ -34,7 +35,7 @@ func Estimators() []spec.Entry[sim.Estimator] {
 		estimator[shape.LogConcave]("maximum likelihood among log-concave densities"),
 		estimator[shape.Monotone]("smoothed maximum likelihood among densities that decrease from 0"),
 		estimator[shape.Unimodal]("smoothed maximum likelihood among unimodal densities"),
-	}
+	}, deconvEntries(), sieveEntries(), constrainedEntries())
 }
 
 // estimator makes the entry of a type whose zero value has the defaults, and

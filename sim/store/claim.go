@@ -10,6 +10,8 @@ type Claim struct {
 	Bound *sim.Bound `json:"bound,omitempty"`
 	Law   *sim.Law   `json:"law,omitempty"`
 	Order *sim.Order `json:"order,omitempty"`
+	Beats *sim.Beats `json:"beats,omitempty"`
+	Share *sim.Share `json:"share,omitempty"`
 }
 
 // NewClaim returns a copy of c. No field is set unless c is one of package
@@ -26,6 +28,10 @@ func NewClaim(c sim.Claim) Claim {
 		return Claim{Law: &c}
 	case sim.Order:
 		return Claim{Order: &c}
+	case sim.Beats:
+		return Claim{Beats: &c}
+	case sim.Share:
+		return Claim{Share: &c}
 	}
 	return Claim{}
 }

@@ -40,8 +40,7 @@ func Load(dir string, m *Manifest, request []Scenario) (*Results, error) {
 			if c := row.Cell(); c != cell {
 				cell, fits = c, results.Cells[c]
 			}
-			if fits == nil || row.Noise != "" || row.Source != Values ||
-				row.Replicate < 1 || row.Replicate > int64(len(fits.Values)) || fits.Build[row.Replicate-1] != 0 {
+			if fits == nil || row.Replicate < 1 || row.Replicate > int64(len(fits.Values)) || fits.Build[row.Replicate-1] != 0 {
 				continue
 			}
 			if from == 0 {

@@ -29,6 +29,9 @@ type Manifest struct {
 	Seed    uint64     `json:"seed"`
 	Build   Build      `json:"build"`
 	Request []Scenario `json:"request"` // the latest
+
+	// Command holds the program's name and the arguments of the latest run.
+	Command []string `json:"command,omitempty"`
 }
 
 // A Scenario is a sim.Scenario by name only.
@@ -42,6 +45,21 @@ type Scenario struct {
 	Replicates    int       `json:"replicates"`
 	AllowFailures float64   `json:"allow_failures,omitempty"`
 	Claims        []Claim   `json:"claims,omitempty"`
+	Noise         Named     `json:"noise,omitzero"`
+	Counts        bool      `json:"counts,omitempty"`
+	Sweep         *Sweep    `json:"sweep,omitempty"`
+}
+
+// Cell returns one of the scenario's cells.
+func (s *Scenario) Cell(truth, estimator, metric string, n int) Cell {
+	return Cell{Scenario: s.Name, Truth: truth, Noise: s.Noise.Name, Counts: s.Counts, Estimator: estimator, Metric: metric, N: n}
+}
+
+// A Sweep places a scenario at one value of a parameter.
+type Sweep struct {
+	Parameter string   `json:"parameter"`
+	Value     float64  `json:"value"`
+	Series    []string `json:"series"` // of each of the scenario's estimators
 }
 
 // Named is a truth or an estimator: its canonical name, and what to call it.
@@ -103,6 +121,9 @@ func (m *Manifest) check() error {
 		if s.Replicates < 1 || len(s.Sizes) == 0 {
 			return fmt.Errorf("scenario %q has no replicates or no sizes", s.Name)
 		}
+		if s.Sweep != nil && len(s.Sweep.Series) != len(s.Estimators) {
+			return fmt.Errorf("scenario %q lacks the series of its sweep", s.Name)
+		}
 		for _, p := range s.Profiles {
 			if len(p.X) < 2 || len(p.X) != len(p.Points) || slices.ContainsFunc(append([]string{p.ISE}, p.Points...), func(name string) bool {
 				return !slices.ContainsFunc(s.Metrics, func(m Metric) bool { return m.Name == name })
@@ -135,8 +156,10 @@ func CheckSize(request []Scenario) error {
 
 // A Cell is a set of replicates, by canonical names.
 type Cell struct {
-	Scenario, Truth, Estimator, Metric string
-	N                                  int
+	Scenario, Truth, Noise string
+	Counts                 bool
+	Estimator, Metric      string
+	N                      int
 }
 
 // Replicates returns how many the request asks for in each cell.
@@ -147,7 +170,7 @@ func Replicates(request []Scenario) map[Cell]int {
 			for _, e := range s.Estimators {
 				for _, m := range s.Metrics {
 					for _, n := range s.Sizes {
-						c := Cell{s.Name, t.Name, e.Name, m.Name, n}
+						c := s.Cell(t.Name, e.Name, m.Name, n)
 						cells[c] = max(cells[c], s.Replicates)
 					}
 				}

@@ -17,7 +17,7 @@ type Row struct {
 	Scenario  string `parquet:"scenario,dict"`
 	Truth     string `parquet:"truth,dict"`
 	Noise     string `parquet:"noise,dict"`  // empty for none
-	Source    string `parquet:"source,dict"` // Values
+	Source    string `parquet:"source,dict"` // Values or Counts
 	Estimator string `parquet:"estimator,dict"`
 	Metric    string `parquet:"metric,dict"`
 	N         int64  `parquet:"n,dict"`
@@ -33,11 +33,22 @@ type Row struct {
 }
 
 // Cell returns the cell that the row belongs to.
-func (r *Row) Cell() Cell { return Cell{r.Scenario, r.Truth, r.Estimator, r.Metric, int(r.N)} }
+func (r *Row) Cell() Cell {
+	return Cell{r.Scenario, r.Truth, r.Noise, r.Source == Counts, r.Estimator, r.Metric, int(r.N)}
+}
+
+// Source returns Counts or Values.
+func Source(counts bool) string {
+	if counts {
+		return Counts
+	}
+	return Values
+}
 
 const (
-	// Values is the Source of a fit to drawn values, as opposed to bin counts.
+	// A fit's Source is drawn values, or drawn bin counts.
 	Values = "values"
+	Counts = "counts"
 
 	FlagSeparator = "; "
 )

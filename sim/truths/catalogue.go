@@ -17,7 +17,7 @@ func Families() []spec.Entry[sim.Truth] {
 		define("exponential", "exponential law, with a jump at 0",
 			func(k exponentialKeys) sim.Truth { return k.truncate(Exponential(k.Rate)) }),
 		define("laplace", "Laplace (double exponential) law, with a kink at mu",
-			func(k locationKeys) sim.Truth { return k.truncate(Laplace(k.Mu, k.Scale)) }),
+			laplaceKeys.truth),
 		define("cauchy", "Cauchy law, with no mean",
 			func(k locationKeys) sim.Truth { return k.truncate(Cauchy(k.Mu, k.Scale)) }),
 		define("t", "Student's t law, with power tails",

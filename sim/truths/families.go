@@ -77,6 +77,24 @@ type locationKeys struct {
 	window
 }
 
+type laplaceKeys struct {
+	locationKeys
+	SD *float64 `key:"sd" help:"standard deviation, in place of scale"`
+}
+
+func (k laplaceKeys) truth() sim.Truth {
+	if k.SD != nil {
+		if k.Scale != 1 {
+			return invalidf("laplace", "give scale or sd, not both")
+		}
+		if err := checkScale("sd", *k.SD); err != nil {
+			return invalidf("laplace", "%w", err)
+		}
+		k.Scale = *k.SD / math.Sqrt2
+	}
+	return k.truncate(Laplace(k.Mu, k.Scale))
+}
+
 // Laplace returns the law with density exp(-|x-mu|/scale)/(2·scale). Its
 // standard deviation is √2·scale.
 func Laplace(mu, scale float64) sim.Truth {

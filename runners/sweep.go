@@ -1,0 +1,86 @@
+package runners
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/ratebench/ratebench/sim"
+	"github.com/ratebench/ratebench/sim/store"
+)
+
+// addSwept adds a scenario for each value of s's sweep.
+func (st *study) addSwept(s sim.Scenario) ([]store.Scenario, error) {
+	sweep := s.Sweep
+	if err := checkSweep(s); err != nil {
+		return nil, fmt.Errorf("its sweep %w", err)
+	}
+	var list []store.Scenario
+	for _, value := range sweep.Values {
+		at, point := s, &store.Sweep{Parameter: sweep.Parameter, Value: value}
+		at.Estimators = slices.Clone(s.Estimators)
+		for _, e := range s.Estimators {
+			if e, label := unlabelEstimator(e); e != nil {
+				point.Series = append(point.Series, cmp.Or(label, e.Name()))
+			}
+		}
+		if sweep.Noise != nil {
+			at.Noise = sweep.Noise(value)
+		} else {
+			at.Claims = nil // they may compare one value with another
+			for _, e := range sweep.Estimators(value) {
+				e, series := unlabelEstimator(e)
+				if series == "" && e != nil {
+					series, _, _ = strings.Cut(e.Name(), ":")
+				}
+				point.Series = append(point.Series, series)
+				at.Estimators = append(at.Estimators, sim.LabeledEstimator{Label: sweep.Label(series, value), Estimator: e})
+			}
+		}
+		described, err := st.add(at)
+		if err != nil {
+			return nil, fmt.Errorf("at %s = %g: %w", sweep.Parameter, value, err)
+		}
+		if series := slices.Compact(slices.Sorted(slices.Values(point.Series))); len(series) < len(point.Series) {
+			return nil, errors.New("the estimators of its sweep need labels to tell them apart")
+		}
+		described.Sweep = point
+		list = append(list, described)
+	}
+	if sweep.Noise != nil || len(s.Claims) == 0 {
+		return list, nil
+	}
+	// The claims go with one more scenario, which holds the estimators of all the others.
+	s.Estimators = nil
+	for _, at := range list {
+		for _, e := range at.Estimators {
+			if !slices.ContainsFunc(s.Estimators, func(o sim.Estimator) bool { return o.Name() == e.Name }) {
+				s.Estimators = append(s.Estimators, sim.LabeledEstimator{Label: e.Label, Estimator: st.estimators.byName[e.Name]})
+			}
+		}
+	}
+	whole, err := st.add(s)
+	return append(list, whole), err
+}
+
+func checkSweep(s sim.Scenario) error {
+	switch sweep := s.Sweep; {
+	case checkName(sweep.Parameter) != nil:
+		return errors.New("needs the name of its parameter")
+	case (sweep.Estimators == nil) == (sweep.Noise == nil):
+		return errors.New("must vary either the estimators or the noise")
+	case sweep.Noise != nil && s.Noise != nil:
+		return errors.New("varies the noise, so it can have no other")
+	case len(sweep.Values) == 0:
+		return errors.New("has no values")
+	}
+	for i, v := range s.Sweep.Values {
+		if math.IsNaN(v-v) || i > 0 && v <= s.Sweep.Values[i-1] {
+			return fmt.Errorf("needs finite values that increase, not %v", s.Sweep.Values)
+		}
+	}
+	return nil
+}

@@ -1,0 +1,3 @@
+package scenarios
+
+func asymptoticStudies() []Study { return nil }

@@ -1,0 +1,3 @@
+package scenarios
+
+func constrainedStudies() []Study { return nil }

@@ -1,0 +1,3 @@
+package scenarios
+
+func deconvolutionStudies() []Study { return nil }

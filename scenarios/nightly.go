@@ -1,0 +1,3 @@
+package scenarios
+
+func nightlyStudies() []Study { return nil }

@@ -1,0 +1,3 @@
+package scenarios
+
+func sieveStudies() []Study { return nil }
