@@ -4,6 +4,7 @@ package testenv
 import (
 	"flag"
 	"os"
+	"os/exec"
 	"testing"
 
 	"pgregory.net/rapid"
@@ -21,6 +22,26 @@ func Pick[T any](quick, long T) T {
 		return long
 	}
 	return quick
+}
+
+// Need returns the path of another program. Without it the test is skipped or,
+// if CI is set, fails.
+func Need(t testing.TB, program string) string {
+	t.Helper()
+	path, err := exec.LookPath(program)
+	if err != nil {
+		Lacks(t, program)
+	}
+	return path
+}
+
+// Lacks skips the test for want of something or, if CI is set, fails it.
+func Lacks(t testing.TB, what string) {
+	t.Helper()
+	if os.Getenv("CI") != "" {
+		t.Fatalf("%s is not installed, and CI skips nothing", what)
+	}
+	t.Skipf("skipped: %s is not installed", what)
 }
 
 // Property checks prop on random inputs, the same each time unless the flag
