@@ -78,7 +78,7 @@ bench report results/headline --formats pdf`),
 	}
 	a.say(err.Error())
 	switch {
-	case errors.Is(err, runners.ErrIncomplete):
+	case errors.Is(err, runners.ErrIncomplete), errors.Is(err, store.ErrShard):
 		return exitIncomplete
 	case errors.As(err, new(findings)):
 		return exitFindings

@@ -32,6 +32,9 @@ type Manifest struct {
 
 	// Command holds the program's name and the arguments of the latest run.
 	Command []string `json:"command,omitempty"`
+
+	// Shard is the part of the request that the directory is for, or zero for all.
+	Shard Shard `json:"shard,omitzero"`
 }
 
 // A Scenario is a sim.Scenario by name only.
@@ -116,6 +119,9 @@ func ReadManifest(dir string) (*Manifest, error) {
 func (m *Manifest) check() error {
 	if m.Format < 1 {
 		return errors.New("it has no format version")
+	}
+	if err := m.Shard.Validate(); err != nil {
+		return err
 	}
 	for _, s := range m.Request {
 		if s.Replicates < 1 || len(s.Sizes) == 0 {
