@@ -51,6 +51,12 @@ func Describe(c store.Claim, s store.Scenario) string {
 		words = fmt.Sprintf("standardised %s tends to the %s law", what, c.Law.Limit)
 	case c.Law != nil:
 		words = strings.Replace(fmt.Sprintf("%s / %.5g tends to the %s law", scaled(c.Law.Power), c.Law.Scale, c.Law.Limit), " / 1 ", " ", 1)
+	case c.Beats != nil:
+		words = fmt.Sprintf("beats %s in %s%s", other, what, at(c.Beats.N))
+	case c.Share != nil && other != "":
+		words = fmt.Sprintf("%s is smaller than %s's on %.4g%% of samples%s", what, other, 100*c.Share.Want, at(c.Share.N))
+	case c.Share != nil:
+		words = fmt.Sprintf("%s < %.5g on %.4g%% of samples%s", what, c.Share.Below, 100*c.Share.Want, at(c.Share.N))
 	default:
 		words = describeOrder(*c.Order, other)
 	}
@@ -59,7 +65,9 @@ func Describe(c store.Claim, s store.Scenario) string {
 
 func describeRate(c sim.Rate) string {
 	rate := "n^" + Fraction(c.Exponent)
-	if c.Log != 0 {
+	if c.OfLog {
+		rate = "(log n)^" + Fraction(c.Exponent)
+	} else if c.Log != 0 {
 		rate += " (log n)^" + Fraction(c.Log)
 	}
 	if c.AtMost {

@@ -46,6 +46,10 @@ func judge(claim store.Claim, s store.Scenario, c, other *Curve) Finding {
 		n = claim.Value.N
 	} else if claim.Bound != nil {
 		n = claim.Bound.N
+	} else if claim.Beats != nil {
+		n = claim.Beats.N
+	} else if claim.Share != nil {
+		n = claim.Share.N
 	}
 	c, other = c.sharing(other, n), other.sharing(c, n)
 	if len(c.Cells) == 0 {
@@ -65,6 +69,10 @@ func judge(claim store.Claim, s store.Scenario, c, other *Curve) Finding {
 			f.Verdict, f.Reason = judgeBound(*claim.Bound, c, other)
 		case claim.Law != nil:
 			f.Verdict, f.Reason = judgeLaw(*claim.Law, c)
+		case claim.Beats != nil:
+			f.Verdict, f.Reason = judgeBeats(*claim.Beats, claim.Family, c, other)
+		case claim.Share != nil:
+			f.Verdict, f.Reason = judgeShare(*claim.Share, c, other)
 		default:
 			f.Verdict, f.Reason = judgeOrder(*claim.Order, c, other)
 		}

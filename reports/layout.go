@@ -131,9 +131,9 @@ func (l *layout) finish() []*Panel {
 	for i, p := range slices.Backward(l.order) {
 		place[p.Scenario] = i
 		for _, c := range p.Curves {
-			c.Trends = []Trend{c.trend("", 0)}
+			c.Trends = []Trend{c.trend("", axes{})}
 			for _, statistic := range p.Statistics()[1:] {
-				c.Trends = append(c.Trends, c.trend(statistic, 0))
+				c.Trends = append(c.Trends, c.trend(statistic, axes{}))
 			}
 		}
 	}

@@ -10,7 +10,7 @@ import (
 const leastSizes = 6
 
 func judgeRate(claim sim.Rate, c *Curve) (Verdict, string) {
-	t := c.trend(claim.Statistic, claim.Log)
+	t := c.trend(claim.Statistic, axes{claim.Log, claim.OfLog})
 	switch {
 	case len(c.Cells) < leastSizes:
 		return Inconclusive, fmt.Sprintf("a verdict needs at least %d sizes, and there are %d", leastSizes, len(c.Cells))
@@ -21,6 +21,9 @@ func judgeRate(claim sim.Rate, c *Curve) (Verdict, string) {
 	}
 	margin, printed := c.margin(claim.Margin, t.Statistic)
 	reason := fmt.Sprintf("tail slope %.3f ± %.3f, drift %+.3f%s", t.Tail.Value, t.Tail.Reach, t.Drift.Value, printed)
+	if claim.OfLog {
+		reason = "on log log n, " + reason
+	}
 	if t.Note != "" {
 		reason += "; " + t.Note
 	}

@@ -19,6 +19,17 @@ type Report struct {
 	Builds   []store.Build // those that computed its fits
 	Panels   []*Panel      // in the order of the request
 	Findings []Finding
+
+	Request []store.Scenario // as in the manifest
+	Command []string         // the program and the arguments of the latest run, if known
+
+	curves map[store.Cell]*Curve // with N = 0
+}
+
+// Curve returns the curve of one of the request's scenarios, by canonical names,
+// or nil if the report has none such.
+func (r *Report) Curve(s *store.Scenario, truth, estimator, metric string) *Curve {
+	return r.curves[s.Cell(truth, estimator, metric, 0)]
 }
 
 // A Panel holds the curves that can be compared: one for each estimator.
@@ -80,7 +91,7 @@ type Curve struct {
 
 // trend fits a statistic of the curve. If that is empty it takes the usual one,
 // or the median in place of a mean that has no standard error.
-func (c *Curve) trend(statistic sim.Statistic, logPower float64) Trend {
+func (c *Curve) trend(statistic sim.Statistic, on axes) Trend {
 	unfit := ""
 	if statistic == "" {
 		if statistic = c.usual(""); statistic == sim.Mean {
@@ -89,7 +100,7 @@ func (c *Curve) trend(statistic sim.Statistic, logPower float64) Trend {
 			}
 		}
 	}
-	t := fitTrend(c.Cells, statistic, logPower, c.squared(statistic))
+	t := fitTrend(c.Cells, statistic, on, c.squared(statistic))
 	if unfit != "" && t.Note == "" {
 		t.Note = "the median is used, since " + unfit
 	}
@@ -118,6 +129,11 @@ type Cell struct {
 	unsound map[sim.Statistic]string // why an estimate cannot be trusted
 }
 
+// Errors returns the cell's errors, which must not be changed. Index i is
+// replicate i+1, and NaN stands for a fit that failed or is missing. A profile's
+// cell has none.
+func (c Cell) Errors() []float64 { return c.values }
+
 // Read reports the run in dir.
 func Read(dir string) (*Report, error) {
 	m, err := store.ReadManifest(dir)
@@ -128,7 +144,7 @@ func Read(dir string) (*Report, error) {
 	if err != nil {
 		return nil, err
 	}
-	r := &Report{Seed: m.Seed, Builds: results.Builds}
+	r := &Report{Seed: m.Seed, Builds: results.Builds, Request: m.Request, Command: m.Command}
 	slices.SortFunc(r.Builds, func(a, b store.Build) int { return cmp.Or(cmp.Compare(a.ID, b.ID), cmp.Compare(a.CPU, b.CPU)) })
 	l := layOut(m.Request, results)
 	for _, s := range m.Request {
@@ -145,7 +161,7 @@ func Read(dir string) (*Report, error) {
 			r.Findings = append(r.Findings, judge(claim, s, c, other))
 		}
 	}
-	r.Panels = l.finish()
+	r.Panels, r.curves = l.finish(), l.curves
 	return r, nil
 }
 

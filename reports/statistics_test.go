@@ -70,7 +70,7 @@ func TestIntervalsCover(t *testing.T) {
 			r := rand.New(rand.NewPCG(1, 2))
 			covered := map[string]float64{}
 			for range trials {
-				trend := synthetic(sim.Doubling(128, 8192), c.replicates, power(-0.4), func() float64 { return c.noise(r) }).trend(c.statistic, 0)
+				trend := synthetic(sim.Doubling(128, 8192), c.replicates, power(-0.4), func() float64 { return c.noise(r) }).trend(c.statistic, axes{})
 				trend.Drift.Value += c.exponent
 				for which, s := range map[string]Slope{"overall": trend.Overall, "tail": trend.Tail, "drift": trend.Drift, "local": trend.Local[2]} {
 					if s.Low() <= c.exponent && c.exponent <= s.High() {

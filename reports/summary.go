@@ -51,35 +51,41 @@ func (s Summary) Of(statistic sim.Statistic) Estimate {
 // Summarize describes values, leaving out NaNs. Sums run in the order given.
 func Summarize(values []float64) Summary {
 	s := Summary{Mean: noEstimate, Median: noEstimate, Variance: noEstimate, RMS: noEstimate}
-	finite, below, infinity := make([]float64, 0, len(values)), 0, 0.0
+	kept, infinity := make([]float64, 0, len(values)), 0.0
 	for _, v := range values {
-		switch {
-		case math.IsNaN(v):
-		case math.IsInf(v, 0):
+		if math.IsInf(v, 0) {
 			s.Infinite++
 			infinity += v
-			if v < 0 {
-				below++
-			}
-		default:
-			finite = append(finite, v)
+		}
+		if !math.IsNaN(v) {
+			kept = append(kept, v)
 		}
 	}
-	if s.Count = len(finite) + s.Infinite; s.Count == 0 {
+	if s.Count = len(kept); s.Count == 0 {
 		return s
 	}
 	if s.Infinite == 0 {
-		s.takeMoments(finite)
+		s.takeMoments(kept)
 	} else {
 		s.Mean.Value, s.RMS.Value = infinity, math.Inf(1)
 	}
-	sorted := slices.Repeat([]float64{math.Inf(1)}, s.Count)
-	for i := range below {
-		sorted[i] = math.Inf(-1)
+	s.takeRanks(sortErrors(kept))
+	return s
+}
+
+// sortErrors returns x in order, which may hold infinities but no NaN. It overwrites x.
+func sortErrors(x []float64) []float64 {
+	sorted, finite, below := slices.Repeat([]float64{math.Inf(1)}, len(x)), x[:0], 0
+	for _, v := range x {
+		if math.IsInf(v, -1) {
+			sorted[below] = v
+			below++
+		} else if !math.IsInf(v, 1) {
+			finite = append(finite, v)
+		}
 	}
 	order.Sort(sorted[below:below+len(finite)], finite, finite)
-	s.takeRanks(sorted)
-	return s
+	return sorted
 }
 
 // meanOf returns the mean of x with its standard error.

@@ -43,18 +43,27 @@ type point struct {
 	freedom  float64 // degrees of freedom of variance
 }
 
-// fitTrend regresses a statistic on n, after dividing it by (log n)^logPower.
+// axes says how a trend departs from log error on log n.
+type axes struct {
+	logPower float64 // the error is first divided by this power of log n
+	logLog   bool    // it is regressed on log log n
+}
+
+// fitTrend regresses a statistic on n.
 // The fit is unweighted: on a bent curve, estimated weights would move the slope.
-func fitTrend(cells []Cell, statistic sim.Statistic, logPower float64, squared bool) Trend {
+func fitTrend(cells []Cell, statistic sim.Statistic, on axes, squared bool) Trend {
 	t := Trend{Statistic: statistic}
 	points := make([]point, len(cells))
 	for i, c := range cells {
 		e, x := c.Of(statistic), math.Log(float64(c.N))
 		y := math.Log(math.Abs(e.Value))
-		if logPower != 0 {
-			y -= logPower * math.Log(x)
+		if on.logPower != 0 {
+			y -= on.logPower * math.Log(x)
 		}
-		if math.IsInf(y, 0) || math.IsNaN(y) {
+		if on.logLog {
+			x = math.Log(x)
+		}
+		if math.IsInf(x, 0) || math.IsInf(y, 0) || math.IsNaN(y) {
 			y, t.Note = math.NaN(), noSlope(c, statistic)
 		}
 		relative := e.SE / e.Value

@@ -14,9 +14,12 @@ type level struct {
 	n            int
 	value        float64
 	reach, joint float64 // of its 95% interval, alone and jointly with all sizes
+	words        string  // if set, printed in place of value ± reach
 }
 
-func (l level) String() string { return fmt.Sprintf("%.4g ± %.2g at n = %d", l.value, l.reach, l.n) }
+func (l level) String() string {
+	return fmt.Sprintf("%s at n = %d", cmp.Or(l.words, fmt.Sprintf("%.4g ± %.2g", l.value, l.reach)), l.n)
+}
 
 // enoughAlike is how many equal errors are taken to show that there is no other.
 const enoughAlike = 1000
@@ -46,7 +49,7 @@ func levels(c, other *Curve, paired bool, statistic sim.Statistic, power float64
 		}
 		unfit = cmp.Or(unfit, cell.Caveat(statistic))
 		scale, freedom := math.Pow(float64(cell.N), power), float64(max(cell.Count-1, 1))
-		all = append(all, level{cell.N, e.Value * scale, e.SE * scale * critical(freedom), e.SE * scale * jointCritical(freedom, len(c.Cells))})
+		all = append(all, level{n: cell.N, value: e.Value * scale, reach: e.SE * scale * critical(freedom), joint: e.SE * scale * jointCritical(freedom, len(c.Cells))})
 	}
 	return all, unfit
 }
@@ -54,13 +57,10 @@ func levels(c, other *Curve, paired bool, statistic sim.Statistic, power float64
 // ratio returns the ratio of two means, or mean squares, over the replicates
 // that both have.
 func ratio(top, bottom []float64, squares bool) Estimate {
-	var a, b []float64
-	for i := range min(len(top), len(bottom)) {
-		if x, y := top[i], bottom[i]; !math.IsNaN(x + y) {
-			if squares {
-				x, y = x*x, y*y
-			}
-			a, b = append(a, x), append(b, y)
+	a, b := pairUp(top, bottom)
+	for i := range a {
+		if squares {
+			a[i], b[i] = a[i]*a[i], b[i]*b[i]
 		}
 	}
 	below := meanOf(b).Value

@@ -18,7 +18,7 @@ func expand(claim sim.Claim, s store.Scenario, metrics []store.Named) ([]store.C
 	stored := store.NewClaim(claim)
 	subject, ok := stored.Subject()
 	if !ok {
-		return nil, errors.New("it is not a sim.Rate, Value, Bound, Law or Order")
+		return nil, errors.New("it is not a sim.Rate, Value, Bound, Law, Order, Beats or Share")
 	}
 	if err := checkNumbers(stored); err != nil {
 		return nil, err
@@ -26,8 +26,8 @@ func expand(claim sim.Claim, s store.Scenario, metrics []store.Named) ([]store.C
 	truths, errT := pick("truth", *subject.Truth, s.Truths)
 	if *subject.Truth == sim.Worst {
 		truths, errT = []store.Named{{Name: sim.Worst}}, nil
-		if *subject.OtherEstimator != "" || stored.Order != nil {
-			errT = errors.New("a worst case cannot be paired with another curve")
+		if *subject.OtherEstimator != "" || stored.Order != nil || stored.Beats != nil || stored.Share != nil {
+			errT = errors.New("a worst case cannot be paired with another curve, nor counted by sample")
 		}
 	}
 	estimators, errE := pick("estimator", *subject.Estimator, s.Estimators)
@@ -42,6 +42,10 @@ func expand(claim sim.Claim, s store.Scenario, metrics []store.Named) ([]store.C
 			return nil, err
 		}
 	}
+	others := []store.Named{{Name: otherEstimator}}
+	if stored.Beats != nil && otherEstimator == "" {
+		others = s.Estimators
+	}
 	var claims []store.Claim
 	for _, m := range chosen {
 		if err := checkStatistic(stored, s, m.Name); err != nil {
@@ -49,19 +53,26 @@ func expand(claim sim.Claim, s store.Scenario, metrics []store.Named) ([]store.C
 		}
 		for _, t := range truths {
 			for _, e := range estimators {
-				if (otherEstimator != "" || stored.Order != nil) && (otherEstimator == "" || otherEstimator == e.Name) && (otherMetric == "" || otherMetric == m.Name) {
-					continue // a curve against itself
+				for _, o := range others {
+					if (o.Name != "" || stored.Order != nil) && (o.Name == "" || o.Name == e.Name) && (otherMetric == "" || otherMetric == m.Name) {
+						continue // a curve against itself
+					}
+					one := store.NewClaim(claim)
+					to, _ := one.Subject()
+					*to.Truth, *to.Estimator, *to.Metric = t.Name, e.Name, m.Name
+					*to.OtherEstimator, *to.OtherMetric = o.Name, otherMetric
+					claims = append(claims, one)
 				}
-				one := store.NewClaim(claim)
-				to, _ := one.Subject()
-				*to.Truth, *to.Estimator, *to.Metric = t.Name, e.Name, m.Name
-				*to.OtherEstimator, *to.OtherMetric = otherEstimator, otherMetric
-				claims = append(claims, one)
 			}
 		}
 	}
 	if claims == nil {
 		return nil, errors.New("it compares a curve with itself")
+	}
+	for i := range claims {
+		if stored.Beats != nil {
+			claims[i].Family = len(claims)
+		}
 	}
 	return claims, nil
 }
@@ -72,8 +83,17 @@ func checkNumbers(c store.Claim) error {
 	}
 	laws := []sim.LimitLaw{sim.NormalLaw, sim.ExponentialLaw, sim.KolmogorovLaw}
 	switch {
-	case c.Rate != nil && c.Rate.Margin < 0, c.Value != nil && c.Value.Margin < 0, c.Bound != nil && c.Bound.Margin < 0, c.Law != nil && c.Law.Margin < 0:
+	case c.Rate != nil && c.Rate.Margin < 0, c.Value != nil && c.Value.Margin < 0, c.Bound != nil && c.Bound.Margin < 0, c.Law != nil && c.Law.Margin < 0,
+		c.Share != nil && c.Share.Margin < 0:
 		return errors.New("its margin is negative")
+	case c.Rate != nil && c.Rate.OfLog && c.Rate.Log != 0:
+		return errors.New("a logarithmic rate has its power of log n in Exponent, not in Log")
+	case c.Beats != nil && c.Beats.Estimator == "" && c.Beats.Than == "":
+		return errors.New("it must name the estimator that wins, or the one that loses")
+	case c.Share != nil && (c.Share.Want < 0 || c.Share.Want > 1):
+		return errors.New("a share must be from 0 to 1")
+	case c.Share != nil && c.Share.Than != "" && c.Share.Below != 0:
+		return errors.New("a share is below a number or below another estimator, not both")
 	case c.Value != nil && c.Value.Want == 0 && c.Value.Margin == 0:
 		return errors.New("a value of 0 needs a margin")
 	case c.Value != nil && c.Value.Limit && c.Value.N != 0:
@@ -92,9 +112,13 @@ func checkStatistic(c store.Claim, s store.Scenario, metric string) error {
 	paired := *subject.OtherEstimator != ""
 	known := []sim.Statistic{sim.SquaredBias, sim.Variance, sim.Bias, sim.SD}
 	switch i := slices.IndexFunc(s.Metrics, func(m store.Metric) bool { return m.Name == metric }); {
-	case i < 0 && (paired || c.Law != nil || c.Order != nil || *subject.Truth == sim.Worst):
+	case i < 0 && (paired || c.Law != nil || c.Order != nil || c.Beats != nil || c.Share != nil || *subject.Truth == sim.Worst):
 		return fmt.Errorf("%s has only integrals, so it takes a plain rate, value or bound on one truth", metric)
-	case i < 0:
+	case i < 0, c.Share != nil:
+	case c.Beats != nil && s.Metrics[i].Signed:
+		known = []sim.Statistic{sim.RMS, sim.MSE}
+	case c.Beats != nil:
+		known = []sim.Statistic{sim.Mean, sim.Median}
 	case *subject.Truth == sim.Worst && s.Metrics[i].Signed: // the statistics that pick the worst truth
 		known = []sim.Statistic{sim.RMS, sim.MSE}
 	case *subject.Truth == sim.Worst:

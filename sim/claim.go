@@ -132,12 +132,13 @@ type Order struct {
 
 // A Beats claims that Estimator has a smaller error than Than: at every size, or
 // at the size N. It is judged on paired samples, and corrected for the number of
-// comparisons that the claim makes. An empty Than means each other estimator.
+// comparisons that the claim makes, over all its truths and metrics too.
+// An empty Than means each other estimator.
 type Beats struct {
 	Truth     string    `json:"truth,omitempty"`
 	Estimator string    `json:"estimator,omitempty"`
 	Metric    string    `json:"metric,omitempty"`
-	Statistic Statistic `json:"statistic,omitempty"` // Mean or Median; MSE if signed
+	Statistic Statistic `json:"statistic,omitempty"` // Mean or Median; RMS or MSE if signed
 
 	Than string `json:"than,omitempty"`
 	N    int    `json:"n,omitempty"`
@@ -148,7 +149,8 @@ type Beats struct {
 
 // A Share claims that on the fraction Want of the samples the error is below
 // Below, or below that of the estimator Than: at every size, or at the size N.
-// It places a single published figure as a percentile.
+// It places a single published figure as a percentile. Against another estimator,
+// signed errors are compared by their size.
 type Share struct {
 	Truth     string `json:"truth,omitempty"`
 	Estimator string `json:"estimator,omitempty"`

@@ -2,7 +2,7 @@ package store
 
 import "github.com/ratebench/ratebench/sim"
 
-// A Claim has one field set, that of its kind. It is about one curve, by
+// A Claim has one pointer set, that of its kind. It is about one curve, by
 // canonical names.
 type Claim struct {
 	Rate  *sim.Rate  `json:"rate,omitempty"`
@@ -12,6 +12,9 @@ type Claim struct {
 	Order *sim.Order `json:"order,omitempty"`
 	Beats *sim.Beats `json:"beats,omitempty"`
 	Share *sim.Share `json:"share,omitempty"`
+
+	// Family is how many pairs of curves a Beats was made of, this one included.
+	Family int `json:"family,omitempty"`
 }
 
 // NewClaim returns a copy of c. No field is set unless c is one of package
@@ -66,6 +69,12 @@ func (c Claim) Subject() (Subject, bool) {
 	}
 	if k := c.Order; k != nil {
 		return Subject{&k.Truth, &k.Estimator, &k.Metric, &k.ThanEstimator, &k.ThanMetric, "", k.ExpectFalse, k.Source}, true
+	}
+	if k := c.Beats; k != nil {
+		return Subject{&k.Truth, &k.Estimator, &k.Metric, &k.Than, none, k.Statistic, k.ExpectFalse, k.Source}, true
+	}
+	if k := c.Share; k != nil {
+		return Subject{&k.Truth, &k.Estimator, &k.Metric, &k.Than, none, "", k.ExpectFalse, k.Source}, true
 	}
 	return Subject{}, false
 }

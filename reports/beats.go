@@ -1,0 +1,121 @@
+package reports
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/stat/distuv"
+
+	"github.com/ratebench/ratebench/sim"
+)
+
+// judgeBeats tests each size at 5% over the number of comparisons (Bonferroni).
+// family is how many pairs of curves the claim was made of.
+func judgeBeats(claim sim.Beats, family int, c, other *Curve) (Verdict, string) {
+	statistic, unfit := footing(claim.Statistic, c, other)
+	if statistic == sim.Mean && unfit != "" && unfit != infiniteMean {
+		return Inconclusive, unfit
+	}
+	comparisons := max(family, 1) * len(c.Cells)
+	ratios, verdicts := make([]Ratio, len(c.Cells)), make([]Verdict, len(c.Cells))
+	worst := 0
+	for i, cell := range c.Cells {
+		r := pairedRatio(cell.values, other.Cells[i].values, statistic)
+		switch sure := r.chance() <= 0.025/float64(comparisons); {
+		case sure && r.t < 0:
+			verdicts[i] = Supported
+		case sure, r.equal && r.Pairs >= enoughAlike:
+			verdicts[i] = Contradicted
+		default:
+			verdicts[i] = Inconclusive
+		}
+		ratios[i] = r
+		gravity := []Verdict{Supported, Inconclusive, Contradicted}
+		if cmp.Or(slices.Index(gravity, verdicts[i])-slices.Index(gravity, verdicts[worst]), cmp.Compare(r.Value, ratios[worst].Value)) > 0 {
+			worst = i
+		}
+	}
+	r, v, n := ratios[worst], verdicts[worst], c.Cells[worst].N
+	if r.equal && r.Pairs > 0 {
+		reason := fmt.Sprintf("the errors at n = %d are equal on all %d samples", n, r.Pairs)
+		if v == Inconclusive {
+			reason += "; " + needs(enoughAlike)
+		}
+		return v, reason
+	}
+	if math.IsNaN(r.Value) {
+		return v, fmt.Sprintf("the errors at n = %d have no ratio", n)
+	}
+	reason := fmt.Sprintf("%s ratio %.4g", statistic, r.Value)
+	if !math.IsNaN(r.Low) {
+		reason += fmt.Sprintf(" (%.4g to %.4g)", r.Low, r.High)
+	}
+	if len(c.Cells) > 1 {
+		reason = fmt.Sprintf("at worst %s at n = %d", reason, n)
+	}
+	if comparisons > 1 {
+		reason += fmt.Sprintf(", tested as one of %d comparisons", comparisons)
+	}
+	if statistic == sim.Median && unfit != "" {
+		reason += "; the median is used, since " + unfit
+	}
+	if v != Inconclusive {
+		return v, reason
+	}
+	// Enough for an 80% chance, if the difference is as it seems.
+	switch times := math.Pow((distuv.UnitNormal.Quantile(1-0.025/float64(comparisons))+0.84)/r.t, 2); {
+	case r.slight():
+		return v, reason + "; the difference is within the metrics' accuracy"
+	case math.IsNaN(times) || times < 1:
+		return v, reason + "; " + tooFewReplicates
+	default:
+		return v, reason + "; " + needs(float64(r.Pairs)*min(times, 200))
+	}
+}
+
+func judgeShare(claim sim.Share, c, other *Curve) (Verdict, string) {
+	var all []level
+	for i, cell := range c.Cells {
+		a, b := pairUp(cell.values, other.Cells[i].values)
+		if len(a) == 0 {
+			return Inconclusive, "no sample has both errors"
+		}
+		below := 0
+		for k := range a {
+			if claim.Than == "" && a[k] < claim.Below || claim.Than != "" && math.Abs(a[k]) < math.Abs(b[k]) {
+				below++
+			}
+		}
+		// The intervals are lopsided, so each reaches as far as matters: away from
+		// Want for support, and towards it for a contradiction.
+		share := float64(below) / float64(len(a))
+		low, high := shareInterval(below, len(a), 0.025)
+		jointLow, jointHigh := shareInterval(below, len(a), 0.025/float64(len(c.Cells)))
+		gap := math.Abs(share - claim.Want)
+		all = append(all, level{
+			n: cell.N, value: share,
+			reach: max(high-claim.Want, claim.Want-low) - gap,
+			joint: gap - max(jointLow-claim.Want, claim.Want-jointHigh, 0),
+			words: fmt.Sprintf("%d of %d samples (%.1f%% to %.1f%%)", below, len(a), 100*low, 100*high),
+		})
+	}
+	margin, printed := cmp.Or(claim.Margin, defaultMargin), ""
+	if claim.Margin != 0 {
+		_, printed = c.margin(claim.Margin, "")
+	}
+	return within(all, func(v float64) float64 { return math.Abs(v-claim.Want) - margin }, printed, c)
+}
+
+// shareInterval returns the interval of Clopper and Pearson for a proportion,
+// which misses on each side with a chance of at most tail.
+func shareInterval(hits, trials int, tail float64) (low, high float64) {
+	lower := func(k int) float64 {
+		if k == 0 {
+			return 0
+		}
+		return distuv.Beta{Alpha: float64(k), Beta: float64(trials - k + 1)}.Quantile(tail)
+	}
+	return lower(hits), 1 - lower(trials-hits)
+}

@@ -1,0 +1,196 @@
+package reports
+
+import (
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/stat/distuv"
+
+	"github.com/ratebench/ratebench/internal/order"
+	"github.com/ratebench/ratebench/sim"
+)
+
+// A Ratio divides one estimator's error by another's, on the samples that both
+// fitted. A number that those samples do not give is NaN.
+type Ratio struct {
+	Value     float64
+	Low, High float64 // its 95% interval
+	Pairs     int
+
+	// t is the two errors' difference in standard errors, positive if the
+	// numerator is the larger. It is infinite if the difference never varies.
+	t     float64
+	equal bool // on every sample
+}
+
+// chance returns the one-sided p-value of the difference seen. One that is within
+// the metrics' accuracy may come from the integration, so it counts for nothing.
+func (r Ratio) chance() float64 {
+	switch {
+	case math.IsNaN(r.t) || r.Pairs < 2 || r.slight():
+		return 1
+	case math.IsInf(r.t, 0):
+		return math.Ldexp(1, -r.Pairs) // the sign test
+	}
+	return distuv.StudentsT{Sigma: 1, Nu: float64(r.Pairs - 1)}.CDF(-math.Abs(r.t))
+}
+
+func (r Ratio) slight() bool { return r.equal || math.Abs(r.Value-1) <= accuracy }
+
+// pairUp returns copies of the errors of the replicates that both cells have.
+func pairUp(top, bottom []float64) (a, b []float64) {
+	n := min(len(top), len(bottom))
+	a, b = make([]float64, 0, n), make([]float64, 0, n)
+	for i, x := range top[:n] {
+		if y := bottom[i]; !math.IsNaN(x) && !math.IsNaN(y) {
+			a, b = append(a, x), append(b, y)
+		}
+	}
+	return a, b
+}
+
+// pairedRatio compares the Mean, Median, MSE or RMS of two cells' errors.
+func pairedRatio(top, bottom []float64, statistic sim.Statistic) Ratio {
+	a, b := pairUp(top, bottom)
+	nan := math.NaN()
+	r := Ratio{Value: nan, Low: nan, High: nan, t: nan, Pairs: len(a), equal: slices.Equal(a, b)}
+	switch {
+	case r.Pairs == 0:
+	case statistic == sim.Median:
+		r.ofMedians(a, b)
+	case statistic == sim.RMS:
+		r.ofMeans(a, b, true)
+		r.Value, r.Low, r.High = math.Sqrt(r.Value), math.Sqrt(r.Low), math.Sqrt(r.High)
+	default:
+		r.ofMeans(a, b, statistic == sim.MSE)
+	}
+	return r
+}
+
+// ofMeans uses Fieller's interval: the ratios ρ for which a t-test accepts that
+// a − ρb has mean 0. It thus leaves out 1 exactly when the paired t-test rejects.
+func (r *Ratio) ofMeans(a, b []float64, squares bool) {
+	n := float64(len(a))
+	topSize, top := normalize(a, squares)
+	bottomSize, bottom := normalize(b, squares)
+	sizes := topSize / bottomSize
+	if squares {
+		sizes *= sizes
+	}
+	if topInfinite, bottomInfinite := math.IsInf(topSize, 0), math.IsInf(bottomSize, 0); topInfinite || bottomInfinite {
+		if r.Value = sizes; topInfinite != bottomInfinite {
+			r.t = math.Copysign(math.Inf(1), sizes-1)
+		}
+		return
+	}
+	q := top / bottom
+	if r.Value = q * sizes; topSize == 0 || bottomSize == 0 {
+		r.Value = sizes
+	}
+	// Residuals about the ratio keep their digits when a is nearly a multiple of b.
+	wa, wb := min(sizes, 1), min(1/sizes, 1)
+	difference := wa*top - wb*bottom
+	var ee, eb, bb, dd float64
+	for i := range a {
+		e, y, d := a[i]-float64(q*b[i]), b[i]-bottom, float64(wa*a[i])-float64(wb*b[i])-difference
+		ee, eb, bb, dd = ee+float64(e*e), eb+float64(e*y), bb+float64(y*y), dd+float64(d*d)
+	}
+	if r.t = difference / math.Sqrt(dd/n/(n-1)); math.Abs(r.t) > 1e10 {
+		r.t *= math.Inf(1)
+	}
+	if len(a) < 2 || bottom <= 0 {
+		return
+	}
+	k := math.Pow(critical(n-1), 2) / n / (n - 1)
+	lead := bottom*bottom - k*bb
+	root := math.Sqrt(k * (k*eb*eb + lead*ee))
+	if lead > 0 {
+		r.Low, r.High = max(q-(k*eb+root)/lead, 0)*sizes, (q+(root-k*eb)/lead)*sizes
+	} else { // the denominator may be 0
+		r.Low, r.High = 0, math.Inf(1)
+	}
+}
+
+// normalize divides x by its largest size, squares it if asked, and returns that
+// size and the new mean.
+func normalize(x []float64, squares bool) (size, mean float64) {
+	if size = max(slices.Max(x), -slices.Min(x), 0); size == 0 || math.IsInf(size, 0) {
+		return size, size
+	}
+	for i, v := range x {
+		if v /= size; squares {
+			v *= v
+		}
+		x[i], mean = v, mean+v
+	}
+	return size, mean / float64(len(x))
+}
+
+// ofMedians works on the logarithms. Each median's standard error comes from its
+// rank interval, and their correlation from how often a sample falls on the same
+// side of both.
+func (r *Ratio) ofMedians(a, b []float64) {
+	n := float64(len(a))
+	reach := 0.98 / math.Sqrt(n)
+	ranks := func(x []float64) (low, median, high float64) {
+		sorted := sortErrors(slices.Clone(x))
+		return order.Quantile(sorted, max(0.5-reach, 0)), order.Quantile(sorted, 0.5), order.Quantile(sorted, min(0.5+reach, 1))
+	}
+	lowA, top, highA := ranks(a)
+	lowB, bottom, highB := ranks(b)
+	if r.Value = top / bottom; reach > 0.5 {
+		return
+	}
+	seA, seB := math.Log(highA/lowA)/(2*1.96), math.Log(highB/lowB)/(2*1.96)
+	if !(seA > 0 && seB > 0) || math.IsInf(seA+seB, 0) {
+		// Zeros, ties or infinities reach a median. The sign test still applies.
+		r.t = signScore(a, b, lowA > highB || lowB > highA)
+		if low, high := lowA/highB, highA/lowB; !math.IsNaN(low + high) {
+			r.Low, r.High = low, high
+		}
+		return
+	}
+	apart := 2.0 // so that a few pairs in step do not pass for a correlation of 1
+	for i := range a {
+		if (a[i] > top) != (b[i] > bottom) {
+			apart++
+		}
+	}
+	correlation := 1 - 2*apart/(n+4)
+	se := math.Sqrt(seA*seA + seB*seB - 2*correlation*seA*seB)
+	spread := math.Exp(critical(n-1) * se)
+	r.Low, r.High, r.t = r.Value/spread, r.Value*spread, math.Log(r.Value)/se
+}
+
+// signScore returns the sign test's statistic if the medians' intervals are
+// disjoint, and otherwise 0.
+func signScore(a, b []float64, disjoint bool) float64 {
+	var sum, count float64
+	for i := range a {
+		if a[i] != b[i] {
+			sum, count = sum+math.Copysign(1, a[i]-b[i]), count+1
+		}
+	}
+	if !disjoint {
+		return 0
+	}
+	return sum / math.Sqrt(count)
+}
+
+// footing returns the statistic by which to compare curves of one panel: the
+// one asked for, or else the usual one, or the median in place of a mean that has
+// no standard error. unfit says why the mean has none.
+func footing(asked sim.Statistic, curves ...*Curve) (statistic sim.Statistic, unfit string) {
+	statistic = curves[0].usual(asked)
+	for _, c := range curves {
+		if statistic == sim.Mean && (unfit == "" || unfit == infiniteMean) {
+			if why := meanIsUnfit(c.Cells); why != "" {
+				unfit = why
+			}
+		}
+	}
+	if unfit != "" && asked == "" {
+		statistic = sim.Median
+	}
+	return statistic, unfit
+}
