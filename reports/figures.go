@@ -15,55 +15,85 @@ import (
 type Figure struct {
 	Name string // safe as a file name, and unique in the report
 
-	// Draw renders it as png, svg or pdf. The error is plots.ErrEmpty if it has
-	// no finite point.
+	// Caption says what it shows. It is empty for a figure that others make
+	// redundant on a page.
+	Caption string
+
+	// Draw renders it as png, svg, pdf or plots.Inline. The error is
+	// plots.ErrEmpty if it has no finite point.
 	Draw func(format string) ([]byte, error)
 }
 
-// Figures returns, for each statistic of each panel, a log-log plot and a plot
-// of local slopes; and for each curve of a profile, its bias and variance along x.
-func (r *Report) Figures() []Figure {
-	var figures []Figure
-	taken := map[string]bool{}
-	add := func(draw func(string) ([]byte, error), parts ...string) {
-		name := Slug(parts...)
-		for i := 2; taken[name]; i++ {
-			name = fmt.Sprintf("%s_%d", Slug(parts...), i)
-		}
-		taken[name], figures = true, append(figures, Figure{name, draw})
+// A gallery collects a report's figures.
+type gallery struct {
+	*Report
+	figures []Figure
+	taken   map[string]bool
+	styles  map[string]map[string]int // by scenario and label
+}
+
+func (g *gallery) add(f Figure, name ...string) {
+	f.Name = Slug(name...)
+	for i := 2; g.taken[f.Name]; i++ {
+		f.Name = fmt.Sprintf("%s_%d", Slug(name...), i)
 	}
-	styles := map[string]map[string]int{} // by scenario and label
+	g.taken[f.Name], g.figures = true, append(g.figures, f)
+}
+
+// style returns the look that a label keeps in all of a scenario's figures.
+func (g *gallery) style(scenario, label string) int {
+	if g.styles[scenario] == nil {
+		g.styles[scenario] = map[string]int{}
+	}
+	styles := g.styles[scenario]
+	if _, ok := styles[label]; !ok {
+		styles[label] = len(styles)
+	}
+	return styles[label]
+}
+
+// Figures returns a plot for each sweep; for each statistic of each panel, a
+// log-log plot and a plot of local slopes; for each curve of a profile, its bias
+// and variance along x; and overviews of each scenario's truths.
+func (r *Report) Figures() []Figure {
+	g := &gallery{Report: r, taken: map[string]bool{}, styles: map[string]map[string]int{}}
+	for _, s := range r.Sweeps() {
+		g.addSweep(s)
+	}
 	for _, p := range r.Shown() {
-		if styles[p.Scenario] == nil {
-			styles[p.Scenario] = map[string]int{}
-		}
-		style := styles[p.Scenario]
 		for _, c := range p.Curves {
-			if _, ok := style[c.Estimator.Label]; !ok {
-				style[c.Estimator.Label] = len(style)
-			}
 			if p.Profile != nil {
-				add(func(format string) ([]byte, error) { return plots.Curves(format, r.alongX(c)...) }, p.Scenario, p.Setting(), c.Estimator.Label, "profile")
+				g.add(Figure{
+					Caption: fmt.Sprintf("%s: bias and variance of %s on %s", p.Scenario, c.Estimator.Label, p.Setting()),
+					Draw:    func(format string) ([]byte, error) { return plots.Curves(format, r.alongX(c)...) },
+				}, p.Scenario, p.Setting(), c.Estimator.Label, "profile")
 			}
+		}
+		if !r.plotsAgainstSize(p) {
+			continue
 		}
 		for k, statistic := range p.Statistics() {
-			parts := []string{p.Scenario, p.Setting(), p.Metric.Name}
+			name, what := []string{p.Scenario, p.Setting(), p.Metric.Name}, p.Metric.Name
 			if len(p.Statistics()) > 1 {
-				parts = append(parts, string(statistic))
+				name, what = append(name, string(statistic)), string(statistic)+" of "+what
 			}
-			errors, slopes := r.figuresOf(p, k, style)
-			add(func(format string) ([]byte, error) { return plots.LogLog(errors, format) }, parts...)
-			add(func(format string) ([]byte, error) { return plots.Slopes(slopes, format) }, append(parts, "slopes")...)
+			errors, slopes := g.figuresOf(p, k)
+			g.add(Figure{
+				Caption: fmt.Sprintf("%s: %s on %s", p.Scenario, what, p.Setting()),
+				Draw:    func(format string) ([]byte, error) { return plots.LogLog(errors, format) },
+			}, name...)
+			g.add(Figure{Draw: func(format string) ([]byte, error) { return plots.Slopes(slopes, format) }}, append(name, "slopes")...)
 		}
 	}
-	return figures
+	g.addOverviews()
+	return g.figures
 }
 
 // alongX draws up a profile's bias and variance, at up to four of its sizes.
 func (r *Report) alongX(c *Curve) []plots.Chart {
 	x := plots.Text{{Text: "x", Italic: true}}
 	charts := []plots.Chart{
-		{Title: plots.Plain("Truth: " + c.Setting()), XLabel: x, YLabel: plots.Plain("Bias"), Note: plots.Plain(r.footnote(c.Panel, "Bands"))},
+		{Title: plots.Plain("Truth: " + c.Setting()), XLabel: x, YLabel: plots.Plain("Bias"), Note: plots.Plain(r.footnote("Bands", c.Panel))},
 		{Title: plots.Plain("Estimator: " + c.Estimator.Label), XLabel: x, YLabel: plots.Plain("Variance")},
 	}
 	shown := min(len(c.Cells), 4)
@@ -96,44 +126,73 @@ func Slug(texts ...string) string {
 	return strings.Join(parts, "_")
 }
 
-// figuresOf draws up the k-th trend of each of the panel's curves.
-func (r *Report) figuresOf(p *Panel, k int, styles map[string]int) (errors, slopes plots.Figure) {
-	statistic := p.Curves[0].Trends[k].Statistic
-	if slices.ContainsFunc(p.Curves, func(c *Curve) bool { return c.Trends[k].Statistic == sim.Mean }) {
-		statistic = sim.Mean
+var sizeWords = plots.Text{{Text: "Sample size "}, {Text: "n", Italic: true}}
+
+func slopeWords(p *Panel, statistic sim.Statistic) plots.Text {
+	words := axisWords(p, statistic)
+	return plots.Plain("Local slope of " + strings.ToLower(words[:1]) + words[1:])
+}
+
+// sharedStatistic returns what the axis of the panels' k-th trends is called by.
+// A curve that has another says so in its label.
+func sharedStatistic(k int, panels ...*Panel) sim.Statistic {
+	for _, p := range panels {
+		if slices.ContainsFunc(p.Curves, func(c *Curve) bool { return c.Trends[k].Statistic == sim.Mean }) {
+			return sim.Mean
+		}
 	}
+	return panels[0].Curves[0].Trends[k].Statistic
+}
+
+func seriesLabel(label string, t Trend, shared sim.Statistic) plots.Text {
+	if t.Statistic != shared {
+		label += ", " + string(t.Statistic)
+	}
+	return plots.Plain(label)
+}
+
+func pointOf(x float64, cell Cell, statistic sim.Statistic) plots.Point {
+	e := cell.Of(statistic)
+	y, reach := math.Abs(e.Value), e.SE*critical(float64(max(cell.Count-1, 1)))
+	return plots.Point{X: x, Y: y, Low: y - reach, High: y + reach}
+}
+
+// errorSeries returns the points of c's k-th trend.
+func (g *gallery) errorSeries(c *Curve, k int, shared sim.Statistic) plots.Series {
+	line := plots.Series{Label: seriesLabel(c.Estimator.Label, c.Trends[k], shared), Style: g.style(c.Scenario, c.Estimator.Label)}
+	for _, cell := range c.Cells {
+		line.Points = append(line.Points, pointOf(float64(cell.N), cell, c.Trends[k].Statistic))
+	}
+	return line
+}
+
+func localSlopes(c *Curve, k int) (points []plots.Point) {
+	for j, s := range c.Trends[k].Local {
+		between := math.Sqrt(float64(c.Cells[j].N) * float64(c.Cells[j+1].N))
+		points = append(points, plots.Point{X: between, Y: s.Value, Low: s.Low(), High: s.High()})
+	}
+	return points
+}
+
+// figuresOf draws up the k-th trend of each of the panel's curves.
+func (g *gallery) figuresOf(p *Panel, k int) (errors, slopes plots.Figure) {
+	statistic := sharedStatistic(k, p)
 	errors = plots.Figure{
-		Title:  plots.Plain("Truth: " + p.Setting()),
-		XLabel: plots.Text{{Text: "Sample size "}, {Text: "n", Italic: true}},
-		YLabel: plots.Plain(axisWords(p, statistic)),
-		Note:   plots.Plain(r.footnote(p, "Bars")),
+		Title: plots.Plain("Truth: " + p.Setting()), XLabel: sizeWords, YLabel: plots.Plain(axisWords(p, statistic)),
+		Note: plots.Plain(g.footnote("Bars", p)),
 	}
 	slopes = errors
-	slopes.YLabel = plots.Plain("Local slope of " + strings.ToLower(axisWords(p, statistic)[:1]) + axisWords(p, statistic)[1:])
+	slopes.YLabel = slopeWords(p, statistic)
 	for i, c := range p.Curves {
-		t := c.Trends[k]
-		label := c.Estimator.Label
-		if t.Statistic != statistic {
-			label += ", " + string(t.Statistic)
-		}
-		line := plots.Series{Label: plots.Plain(label), Style: styles[c.Estimator.Label]}
-		local := line
-		for j, cell := range c.Cells {
-			e := cell.Of(t.Statistic)
-			y, reach := math.Abs(e.Value), e.SE*critical(float64(max(cell.Count-1, 1)))
-			line.Points = append(line.Points, plots.Point{X: float64(cell.N), Y: y, Low: y - reach, High: y + reach})
-			if j > 0 {
-				s, between := t.Local[j-1], math.Sqrt(float64(cell.N)*float64(c.Cells[j-1].N))
-				local.Points = append(local.Points, plots.Point{X: between, Y: s.Value, Low: s.Low(), High: s.High()})
-			}
-		}
-		if !math.IsNaN(t.Overall.Value) {
+		line := g.errorSeries(c, k, statistic)
+		slopes.Series = append(slopes.Series, plots.Series{Label: line.Label, Style: line.Style, Points: localSlopes(c, k)})
+		if t := c.Trends[k]; !math.IsNaN(t.Overall.Value) {
 			line.Fit = &plots.Power{Factor: t.Factor, Exponent: t.Overall.Value}
-			line.Label = plots.Plain(label + minus(fmt.Sprintf(" (slope %.3f)", t.Overall.Value)))
+			line.Label = plots.Plain(line.Label[0].Text + minus(fmt.Sprintf(" (slope %.3f)", t.Overall.Value)))
 		}
-		errors.Series, slopes.Series = append(errors.Series, line), append(slopes.Series, local)
+		errors.Series = append(errors.Series, line)
 
-		exponent := r.referenceExponent(c, k)
+		exponent := g.referenceExponent(c, k)
 		if exponent < 0 && !slices.ContainsFunc(errors.References, func(o plots.Reference) bool { return math.Abs(o.Exponent-exponent) < 1e-3 }) {
 			power := minus(Fraction(exponent))
 			errors.References = append(errors.References, plots.Reference{Label: plots.Text{{Text: "n", Italic: true}, {Text: power, Raised: true}}, Exponent: exponent, Near: i})
@@ -148,19 +207,21 @@ func (r *Report) figuresOf(p *Panel, k int, styles map[string]int) (errors, slop
 func (r *Report) referenceExponent(c *Curve, k int) float64 {
 	for _, f := range r.Findings {
 		rate := f.Claim.Rate
-		if f.Curve == c && rate != nil && !rate.ExpectFalse && (rate.Statistic == c.Trends[k].Statistic || rate.Statistic == "" && k == 0) {
+		if f.Curve == c && rate != nil && !rate.ExpectFalse && !rate.OfLog && (rate.Statistic == c.Trends[k].Statistic || rate.Statistic == "" && k == 0) {
 			return rate.Exponent
 		}
 	}
 	return c.Trends[k].Nearest
 }
 
-func (r *Report) footnote(p *Panel, marks string) string {
+func (r *Report) footnote(marks string, panels ...*Panel) string {
 	fewest, most, failures, missing := math.MaxInt, 0, 0, 0
-	for _, c := range p.Curves {
-		for _, cell := range c.Cells {
-			fewest, most = min(fewest, cell.Replicates), max(most, cell.Replicates)
-			failures, missing = failures+cell.Failures, missing+cell.Missing
+	for _, p := range panels {
+		for _, c := range p.Curves {
+			for _, cell := range c.Cells {
+				fewest, most = min(fewest, cell.Replicates), max(most, cell.Replicates)
+				failures, missing = failures+cell.Failures, missing+cell.Missing
+			}
 		}
 	}
 	note := fmt.Sprintf("%d replicates, seed %d. %s are 95%% intervals.", most, r.Seed, marks)

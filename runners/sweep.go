@@ -1,9 +1,9 @@
 package runners
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
+	"maps"
 	"math"
 	"slices"
 	"strings"
@@ -20,13 +20,9 @@ func (st *study) addSwept(s sim.Scenario) ([]store.Scenario, error) {
 	}
 	var list []store.Scenario
 	for _, value := range sweep.Values {
-		at, point := s, &store.Sweep{Parameter: sweep.Parameter, Value: value}
+		at, point := s, &store.Sweep{Parameter: sweep.Parameter, Value: value, OfNoise: sweep.Noise != nil, Series: map[string]string{}}
 		at.Estimators = slices.Clone(s.Estimators)
-		for _, e := range s.Estimators {
-			if e, label := unlabelEstimator(e); e != nil {
-				point.Series = append(point.Series, cmp.Or(label, e.Name()))
-			}
-		}
+		var swept []string // the series of the estimators that follow the scenario's own
 		if sweep.Noise != nil {
 			at.Noise = sweep.Noise(value)
 		} else {
@@ -36,7 +32,7 @@ func (st *study) addSwept(s sim.Scenario) ([]store.Scenario, error) {
 				if series == "" && e != nil {
 					series, _, _ = strings.Cut(e.Name(), ":")
 				}
-				point.Series = append(point.Series, series)
+				swept = append(swept, series)
 				at.Estimators = append(at.Estimators, sim.LabeledEstimator{Label: sweep.Label(series, value), Estimator: e})
 			}
 		}
@@ -44,8 +40,15 @@ func (st *study) addSwept(s sim.Scenario) ([]store.Scenario, error) {
 		if err != nil {
 			return nil, fmt.Errorf("at %s = %g: %w", sweep.Parameter, value, err)
 		}
-		if series := slices.Compact(slices.Sorted(slices.Values(point.Series))); len(series) < len(point.Series) {
-			return nil, errors.New("the estimators of its sweep need labels to tell them apart")
+		for i, e := range described.Estimators {
+			series := e.Label
+			if i >= len(s.Estimators) {
+				series = swept[i-len(s.Estimators)]
+			}
+			if slices.Contains(slices.Collect(maps.Values(point.Series)), series) {
+				return nil, fmt.Errorf("two estimators of its sweep are called %q; give them labels", series)
+			}
+			point.Series[e.Name] = series
 		}
 		described.Sweep = point
 		list = append(list, described)

@@ -85,7 +85,8 @@ func (w window) of(sorted []float64) []float64 {
 // A scene is a sample with its estimates and its truth.
 type scene struct {
 	sample *sim.Sample
-	values []float64
+	values []float64 // nil if the sample is of counts
+	pieces int       // how many to trace a curve in
 	fits   []*fitted
 	truth  *curve // or nil
 	window
@@ -93,7 +94,7 @@ type scene struct {
 }
 
 func newScene(sample *sim.Sample, values []float64, fits []*fitted, truth sim.Truth, truthLabel string) *scene {
-	s := &scene{sample: sample, values: values, fits: fits}
+	s := &scene{sample: sample, values: values, fits: fits, pieces: plotPoints}
 	data := bulk(sample, values)
 	if truth != nil {
 		s.truth = &curve{label: truthLabel, density: truth, shape: truth.Shape()}
@@ -131,6 +132,9 @@ func (s *scene) curves() (list []curve) {
 func bulk(sample *sim.Sample, values []float64) (w window) {
 	w.lo, w.hi = sample.Range()
 	n := float64(len(values))
+	if values == nil {
+		return window{sample.Quantile(0.002), sample.Quantile(0.998)}
+	}
 	if n < 8 {
 		return w
 	}

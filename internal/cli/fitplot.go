@@ -24,11 +24,19 @@ func (s *scene) save(path, title, quantity string) error {
 	return os.WriteFile(path, file, 0o666)
 }
 
-// draw returns a panel of densities or masses, one of distribution functions if
+func (s *scene) draw(format, title, quantity string) ([]byte, error) {
+	charts, err := s.charts(title, quantity)
+	if err != nil {
+		return nil, err
+	}
+	return plots.Curves(format, charts...)
+}
+
+// charts returns a panel of densities or masses, one of distribution functions if
 // there is an ECDF, or both.
-func (s *scene) draw(format, title, quantity string) (file []byte, err error) {
+func (s *scene) charts(title, quantity string) (charts []plots.Chart, err error) {
 	defer recoverAs(&err)
-	note := fmt.Sprintf(" = %d.", len(s.values))
+	note := fmt.Sprintf(" = %d.", s.sample.Len())
 	if s.outside > 0 {
 		lo, hi := s.sample.Range()
 		note += fmt.Sprintf(" The frame leaves out %d of the values; the least is %.6g and the greatest %.6g.", s.outside, lo, hi)
@@ -55,7 +63,7 @@ func (s *scene) draw(format, title, quantity string) (file []byte, err error) {
 			line = plots.Line{Label: plots.Plain(c.label), Style: s.fits[i].style}
 		}
 		if ecdfs > 0 {
-			if line.X, line.Y = c.traceCDF(s.window); line.Y != nil {
+			if line.X, line.Y = c.traceCDF(s.window, s.pieces); line.Y != nil {
 				cdfs.Lines = append(cdfs.Lines, line)
 			}
 		}
@@ -65,7 +73,7 @@ func (s *scene) draw(format, title, quantity string) (file []byte, err error) {
 		if line.Masses = c.discrete(); line.Masses {
 			line.X = c.atoms(s.window, mostDetail)
 		} else {
-			line.X, densities.YLabel = c.points(s.window), plots.Plain("Density")
+			line.X, densities.YLabel = c.points(s.window, s.pieces), plots.Plain("Density")
 		}
 		line.Y = c.densities(line.X...)
 		densities.Ceiling = max(densities.Ceiling, c.height(s.window, line.X, line.Y))
@@ -80,22 +88,22 @@ func (s *scene) draw(format, title, quantity string) (file []byte, err error) {
 	}
 	switch ecdfs {
 	case 0:
-		return plots.Curves(format, densities)
+		return []plots.Chart{densities}, nil
 	case len(s.fits):
-		return plots.Curves(format, cdfs)
+		return []plots.Chart{cdfs}, nil
 	}
-	return plots.Curves(format, densities, cdfs)
+	return []plots.Chart{densities, cdfs}, nil
 }
 
 // points returns where to evaluate c, so that straight lines between trace it.
-func (c curve) points(w window) []float64 {
-	x := slices.Concat(w.steps(plotPoints, 0), c.detail(w, plotPoints), []float64{w.lo, w.hi})
+func (c curve) points(w window, pieces int) []float64 {
+	x := slices.Concat(w.steps(pieces, 0), c.detail(w, pieces), []float64{w.lo, w.hi})
 	slices.Sort(x)
 	return w.of(slices.Compact(x))
 }
 
-func (c curve) traceCDF(w window) (x, y []float64) {
-	x = c.points(w)
+func (c curve) traceCDF(w window, pieces int) (x, y []float64) {
+	x = c.points(w, pieces)
 	if c.discrete() {
 		for _, v := range x[1:] {
 			x = append(x, math.Nextafter(v, math.Inf(-1)))

@@ -7,7 +7,8 @@ import "math"
 type axis struct {
 	log      bool
 	min, max float64
-	whole    bool // a linear axis with ticks at integers only
+	whole    bool     // a linear axis with ticks at integers only
+	names    []string // if not nil, those of the coordinates 0, -1, -2 and so on
 }
 
 // newAxis returns an axis that covers nothing yet.

@@ -71,7 +71,7 @@ func arrangeCurves(panels []Chart) (grid, error) {
 			layouts[i].entries = nil
 		}
 	}
-	return arrangeGrid(layouts, entries), nil
+	return arrangeGrid(layouts, entries, pairs), nil
 }
 
 func (c Chart) check() error {

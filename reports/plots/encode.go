@@ -40,6 +40,8 @@ func encode(size vg.Point, format string, paint func(draw.Canvas)) ([]byte, erro
 	case "pdf":
 		fixPDFDefaults()
 		out = pdfCanvas{vgpdf.New(size.X, size.Y)}
+	case Inline:
+		out = &inlineCanvas{size: size}
 	default:
 		return nil, fmt.Errorf("plots: unknown format %q: want png, svg or pdf", format)
 	}

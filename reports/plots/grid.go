@@ -7,10 +7,13 @@ import (
 	"gonum.org/v1/plot/vg/draw"
 )
 
-const (
-	gridColumns                  = 2
-	leastPanelWidth, panelHeight = 2 * vg.Inch, 1.7 * vg.Inch
-)
+// A gridShape is the number of columns, and the least size of a frame.
+type gridShape struct {
+	columns int
+	frame   vg.Point
+}
+
+var pairs = gridShape{2, vg.Point{X: 2 * vg.Inch, Y: 1.7 * vg.Inch}}
 
 // A grid is pages side by side, with a legend and a note for all of them.
 type grid struct {
@@ -22,7 +25,8 @@ type grid struct {
 }
 
 // arrangeGrid sets the layouts in rows, with frames of one size that line up.
-func arrangeGrid(layouts []layout, entries []entry) grid {
+func arrangeGrid(layouts []layout, entries []entry, shape gridShape) grid {
+	columns := shape.columns
 	var notes []Text
 	for _, l := range layouts {
 		if len(l.note) > 0 && !slices.ContainsFunc(notes, func(t Text) bool { return slices.Equal(t, l.note) }) {
@@ -39,24 +43,24 @@ func arrangeGrid(layouts []layout, entries []entry) grid {
 
 	// The room that each column and row needs on either side of its frames.
 	g := grid{pages: make([]*page, len(layouts))}
-	rows := (len(layouts) + gridColumns - 1) / gridColumns
-	var left, right [gridColumns]vg.Length
+	rows := (len(layouts) + columns - 1) / columns
+	left, right := make([]vg.Length, columns), make([]vg.Length, columns)
 	var above, below []vg.Length
 	measure := func(frameWidth vg.Length) (width vg.Length) {
 		above, below = make([]vg.Length, rows), make([]vg.Length, rows)
 		for i, l := range layouts {
-			l.panel = vg.Point{X: frameWidth, Y: panelHeight}
-			p, row, column := l.arrange(), i/gridColumns, i%gridColumns
+			l.panel = vg.Point{X: frameWidth, Y: shape.frame.Y}
+			p, row, column := l.arrange(), i/columns, i%columns
 			g.pages[i] = p
 			left[column], right[column] = max(left[column], p.frame.Min.X), max(right[column], p.size.X-p.frame.Max.X)
 			below[row], above[row] = max(below[row], p.frame.Min.Y), max(above[row], p.size.Y-p.frame.Max.Y)
 		}
-		for column := range gridColumns {
+		for column := range columns {
 			width += left[column] + frameWidth + right[column]
 		}
 		return width
 	}
-	frameWidth := leastPanelWidth + max(0, pageWidth-measure(leastPanelWidth))/gridColumns
+	frameWidth := shape.frame.X + max(0, pageWidth-measure(shape.frame.X))/vg.Length(columns)
 	if g.size.X = measure(frameWidth); g.size.X < pageWidth+1e-6 {
 		g.size.X = pageWidth
 	}
@@ -74,12 +78,12 @@ func arrangeGrid(layouts []layout, entries []entry) grid {
 	g.offsets = make([]vg.Point, len(layouts))
 	for row := rows - 1; row >= 0; row-- {
 		var x vg.Length
-		for i := row * gridColumns; i < min((row+1)*gridColumns, len(layouts)); i++ {
-			column := i % gridColumns
+		for i := row * columns; i < min((row+1)*columns, len(layouts)); i++ {
+			column := i % columns
 			g.offsets[i] = vg.Point{X: x + left[column], Y: y + below[row]}.Sub(g.pages[i].frame.Min)
 			x += left[column] + frameWidth + right[column]
 		}
-		y += below[row] + panelHeight + above[row]
+		y += below[row] + shape.frame.Y + above[row]
 	}
 	g.size.Y = y
 	return g

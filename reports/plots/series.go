@@ -23,10 +23,12 @@ type curve struct {
 // curvesOf returns a curve for each series of f, and a layout whose axes just
 // cover their points.
 func curvesOf(f Figure, logY bool) ([]curve, layout, error) {
-	l := layout{
-		title: f.Title, xLabel: f.XLabel, yLabel: f.YLabel, note: f.Note,
-		x: newAxis(true), y: newAxis(logY),
-	}
+	return curvesOn(f, newAxis(true), newAxis(logY))
+}
+
+// curvesOn is curvesOf, for any two kinds of axis.
+func curvesOn(f Figure, x, y axis) ([]curve, layout, error) {
+	l := layout{title: f.Title, xLabel: f.XLabel, yLabel: f.YLabel, note: f.Note, x: x, y: y}
 	curves := make([]curve, len(f.Series))
 	for i, s := range f.Series {
 		c := curve{style: styleOf(s.Style)}
@@ -39,7 +41,7 @@ func curvesOf(f Figure, logY bool) ([]curve, layout, error) {
 			}
 		}
 		width := vg.Length(thinWidth)
-		if logY && s.Fit != nil {
+		if y.log && s.Fit != nil {
 			if c.fit = s.Fit.across(c.points); c.fit != nil {
 				width = fitWidth
 			}

@@ -30,6 +30,7 @@ const markerRadius = 3.7
 var (
 	frameLine = draw.LineStyle{Color: color.Black, Width: 0.5}
 	guideLine = draw.LineStyle{Color: color.Gray{Y: 0x70}, Width: 0.75, Dashes: []vg.Length{3.5, 2}}
+	ruleLine  = draw.LineStyle{Color: color.Gray{Y: 0xd8}, Width: 0.4}
 	softInk   = color.Gray{Y: 0x40} // for notes and the labels of guides
 )
 

@@ -7,6 +7,7 @@ import (
 	"unicode"
 
 	"gonum.org/v1/plot/vg"
+	"gonum.org/v1/plot/vg/draw"
 )
 
 // Proportions of type, in ems.
@@ -24,9 +25,10 @@ const unwrapped = vg.Length(math.MaxFloat64)
 // A letter is a glyph at a size and a place.
 type letter struct {
 	*glyph
-	r    rune
-	size vg.Length
-	at   vg.Point
+	r      rune
+	italic bool
+	size   vg.Length
+	at     vg.Point
 }
 
 func (l letter) end() vg.Length { return l.at.X + l.advance*l.size }
@@ -76,7 +78,7 @@ func shape(t Text, size vg.Length) []letter {
 			}
 			r, raised := lower(r)
 			raised = raised || span.Raised
-			l := letter{glyph: f.glyph(r), r: r, size: size, at: vg.Point{X: x}}
+			l := letter{glyph: f.glyph(r), r: r, italic: span.Italic, size: size, at: vg.Point{X: x}}
 			if raised {
 				l.size *= raisedScale
 				l.at.Y = rise * size
@@ -170,7 +172,12 @@ func (b block) place(x, y, fx, fy vg.Length) block {
 }
 
 // draw fills the outlines of the letters.
-func (b block) draw(c vg.Canvas, ink color.Color) {
+func (b block) draw(c draw.Canvas, ink color.Color) {
+	if inline, ok := c.Canvas.(*inlineCanvas); ok {
+		inline.SetColor(ink)
+		inline.write(b)
+		return
+	}
 	var path vg.Path
 	for _, l := range b.letters {
 		for _, comp := range l.outline {

@@ -2,6 +2,7 @@ package plots
 
 import (
 	"math"
+	"slices"
 	"strconv"
 	"strings"
 )
@@ -15,6 +16,13 @@ type tick struct {
 // ticks returns ticks within the axis. At most n have labels, and those
 // ascend. If n ≥ 5, at least two do.
 func (a axis) ticks(n int) []tick {
+	if a.names != nil {
+		var ticks []tick
+		for i, name := range slices.Backward(a.names) {
+			ticks = append(ticks, tick{-float64(i), Plain(name)})
+		}
+		return ticks
+	}
 	if !a.log {
 		if a.whole {
 			n = min(n, int(min(math.Floor(a.max)-math.Ceil(a.min), 1e9))+1)

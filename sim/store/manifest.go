@@ -58,13 +58,6 @@ func (s *Scenario) Cell(truth, estimator, metric string, n int) Cell {
 	return Cell{Scenario: s.Name, Truth: truth, Noise: s.Noise.Name, Counts: s.Counts, Estimator: estimator, Metric: metric, N: n}
 }
 
-// A Sweep places a scenario at one value of a parameter.
-type Sweep struct {
-	Parameter string   `json:"parameter"`
-	Value     float64  `json:"value"`
-	Series    []string `json:"series"` // of each of the scenario's estimators
-}
-
 // Named is a truth or an estimator: its canonical name, and what to call it.
 type Named struct {
 	Name  string `json:"name"`
@@ -126,9 +119,6 @@ func (m *Manifest) check() error {
 	for _, s := range m.Request {
 		if s.Replicates < 1 || len(s.Sizes) == 0 {
 			return fmt.Errorf("scenario %q has no replicates or no sizes", s.Name)
-		}
-		if s.Sweep != nil && len(s.Sweep.Series) != len(s.Estimators) {
-			return fmt.Errorf("scenario %q lacks the series of its sweep", s.Name)
 		}
 		for _, p := range s.Profiles {
 			if len(p.X) < 2 || len(p.X) != len(p.Points) || slices.ContainsFunc(append([]string{p.ISE}, p.Points...), func(name string) bool {

@@ -1,0 +1,166 @@
+package reports
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/ratebench/ratebench/reports/plots"
+	"github.com/ratebench/ratebench/sim"
+	"github.com/ratebench/ratebench/sim/store"
+)
+
+// mostMultiples is how many small plots a page can hold.
+const mostMultiples = 24
+
+// addOverviews adds the figures that gather the truths of a scenario.
+func (g *gallery) addOverviews() {
+	var order []store.Cell
+	families := map[store.Cell][]*Panel{}
+	for _, p := range g.Shown() {
+		key := p.key()
+		if key.Truth = ""; families[key] == nil {
+			order = append(order, key)
+		}
+		families[key] = append(families[key], p)
+	}
+	for _, key := range order {
+		var curved, single []*Panel
+		for _, p := range families[key] {
+			if g.plotsAgainstSize(p) {
+				curved = append(curved, p)
+			} else if !g.swept(p) {
+				single = append(single, p)
+			}
+		}
+		for part := range slices.Chunk(curved, mostMultiples) {
+			if len(curved) > 1 {
+				g.addMultiples(part)
+			}
+			g.addSettling(part)
+		}
+		for part := range slices.Chunk(single, mostMultiples) {
+			g.addDots(part)
+		}
+	}
+}
+
+// familyOf returns the name of a figure of panels that differ only in their truth, and its note.
+func (g *gallery) familyOf(panels []*Panel, kind ...string) (name []string, note plots.Text) {
+	p, samples := panels[0], ""
+	name = []string{p.Scenario, p.Metric.Name}
+	if p.Noise.Name != "" {
+		name, samples = append(name, p.Noise.Label), "Noise: "+p.Noise.Label+". "
+	}
+	if p.Counts {
+		name, samples = append(name, store.Counts), samples+"Samples are drawn as counts. "
+	}
+	return append(name, kind...), plots.Plain(samples + g.footnote("Bars", panels...))
+}
+
+func (g *gallery) addMultiples(panels []*Panel) {
+	name, note := g.familyOf(panels, "overview")
+	statistic := sharedStatistic(0, panels...)
+	figures := make([]plots.Figure, len(panels))
+	for i, p := range panels {
+		f := plots.Figure{Title: plots.Plain(p.Truth.Label), XLabel: sizeWords, YLabel: plots.Plain(axisWords(p, statistic)), Note: note}
+		for _, c := range p.Curves {
+			f.Series = append(f.Series, g.errorSeries(c, 0, statistic))
+		}
+		figures[i] = f
+	}
+	g.add(Figure{Draw: func(format string) ([]byte, error) { return plots.Multiples(format, figures...) }}, name...)
+}
+
+// addSettling adds, if the panels have a rate claim, each estimator's local slopes
+// on all of their truths.
+func (g *gallery) addSettling(panels []*Panel) {
+	claimed := func(c *Curve) bool {
+		return slices.ContainsFunc(g.Findings, func(f Finding) bool { return f.Curve == c && f.Claim.Rate != nil })
+	}
+	var order []string
+	curves := map[string][]*Curve{}
+	for _, p := range panels {
+		for _, c := range p.Curves {
+			if curves[c.Estimator.Label] == nil {
+				order = append(order, c.Estimator.Label)
+			}
+			curves[c.Estimator.Label] = append(curves[c.Estimator.Label], c)
+		}
+	}
+	if !slices.ContainsFunc(panels, func(p *Panel) bool { return slices.ContainsFunc(p.Curves, claimed) }) {
+		return
+	}
+	for _, label := range order {
+		if len(curves[label]) < 3 {
+			continue
+		}
+		name, note := g.familyOf(panels, label, "slopes")
+		statistic := sharedStatistic(0, panels...)
+		f := plots.Figure{Title: plots.Plain("Estimator: " + label), XLabel: sizeWords, YLabel: slopeWords(panels[0], statistic), Note: note}
+		for i, c := range curves[label] {
+			f.Series = append(f.Series, plots.Series{Label: seriesLabel(c.Truth.Label, c.Trends[0], statistic), Style: i, Points: localSlopes(c, 0)})
+			if exponent := g.referenceExponent(c, 0); claimed(c) {
+				f.References = append(f.References, plots.Reference{Label: plots.Plain(minus(Fraction(exponent))), Exponent: exponent})
+			}
+		}
+		g.add(Figure{
+			Caption: fmt.Sprintf("%s: local slopes of %s in %s", name[0], label, name[1]),
+			Draw:    func(format string) ([]byte, error) { return plots.Slopes(f, format) },
+		}, name...)
+	}
+}
+
+// addDots adds the figure of panels whose curves have one size each.
+func (g *gallery) addDots(panels []*Panel) {
+	name, note := g.familyOf(panels, "overview")
+	statistic := sharedStatistic(0, panels...)
+	f := plots.Figure{YLabel: plots.Plain(axisWords(panels[0], statistic)), Note: note}
+	var rows []string
+	for _, p := range panels {
+		for _, c := range p.Curves {
+			own := g.errorSeries(c, 0, statistic)
+			i := slices.IndexFunc(f.Series, func(s plots.Series) bool { return slices.Equal(s.Label, own.Label) })
+			if i < 0 {
+				i, f.Series = len(f.Series), append(f.Series, plots.Series{Label: own.Label, Style: own.Style})
+			}
+			for _, point := range own.Points {
+				row := fmt.Sprintf("%s, n = %.0f", p.Truth.Label, point.X)
+				if !slices.Contains(rows, row) {
+					rows = append(rows, row)
+				}
+				point.X = float64(slices.Index(rows, row))
+				f.Series[i].Points = append(f.Series[i].Points, point)
+			}
+		}
+	}
+	g.add(Figure{
+		Caption: name[0] + ": " + name[1],
+		Draw:    func(format string) ([]byte, error) { return plots.Dots(f, rows, format) },
+	}, name...)
+}
+
+func (g *gallery) addSweep(s *Sweep) {
+	statistic := s.usual("")
+	if statistic == sim.Mean && slices.ContainsFunc(s.Series, func(series *Series) bool {
+		return slices.ContainsFunc(series.Cells, func(c *Cell) bool { return c.Infinite > 0 })
+	}) {
+		statistic = sim.Median
+	}
+	f := plots.Figure{
+		Title:  plots.Text{{Text: "Truth: " + s.Setting() + "; "}, {Text: "n", Italic: true}, {Text: fmt.Sprint(" = ", s.N)}},
+		XLabel: plots.Plain(s.Parameter), YLabel: plots.Plain(axisWords(s.Panel, statistic)),
+	}
+	var cells []Cell
+	for _, series := range s.Series {
+		line := plots.Series{Label: plots.Plain(series.Label), Style: g.style(s.Scenario, series.Label)}
+		for i, cell := range series.Cells {
+			line.Points, cells = append(line.Points, pointOf(series.Values[i], *cell, statistic)), append(cells, *cell)
+		}
+		f.Series = append(f.Series, line)
+	}
+	f.Note = plots.Plain(g.footnote("Bars", &Panel{Curves: []*Curve{{Cells: cells}}}) + " A ring marks a least error.")
+	g.add(Figure{
+		Caption: fmt.Sprintf("%s: %s on %s against %s", s.Scenario, s.Metric.Name, s.Setting(), s.Parameter),
+		Draw:    func(format string) ([]byte, error) { return plots.Sweep(f, format) },
+	}, s.Scenario, s.Setting(), s.Metric.Name, fmt.Sprint("n", s.N), s.Parameter)
+}
