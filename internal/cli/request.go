@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/spf13/pflag"
 
@@ -21,6 +22,7 @@ type request struct {
 	sizes, allowFailures, noise         string
 	counts                              bool
 	replicates                          int
+	timeout                             timeout
 
 	changed func(flag string) bool
 }
@@ -37,6 +39,28 @@ func (r *request) define(flags *pflag.FlagSet) {
 	flags.IntVar(&r.replicates, "replicates", 400, "samples of each size; a scenario has its own")
 	flags.BoolVar(&r.counts, "counts", false, "draw bin counts in place of values, for sizes up to 2^40")
 	flags.StringVar(&r.allowFailures, "allow-failures", "0%", "`share` of each cell's fits that may fail, such as 1%")
+	r.timeout.define(flags)
+}
+
+// A timeout is the value of --timeout.
+type timeout struct{ time.Duration }
+
+func (t *timeout) define(flags *pflag.FlagSet) {
+	t.Duration = sim.DefaultTimeout
+	flags.Var(t, "timeout", "time allowed for one R or Python fit, such as 90s or 5m")
+}
+
+func (*timeout) Type() string { return "duration" }
+
+// Set takes a bare number for seconds.
+func (t *timeout) Set(text string) (err error) {
+	if t.Duration, err = time.ParseDuration(text); err != nil {
+		t.Duration, err = time.ParseDuration(text + "s")
+	}
+	if err != nil || t.Duration <= 0 {
+		return errors.New("expected a positive time, such as 90s or 5m")
+	}
+	return nil
 }
 
 // studies returns the user's studies, then the built-in ones that they do not hide.

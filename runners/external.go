@@ -1,0 +1,65 @@
+package runners
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"runtime"
+	"slices"
+
+	"github.com/ratebench/ratebench/sim"
+	"github.com/ratebench/ratebench/sim/store"
+)
+
+// Start starts those of the estimators that are a sim.External, and fails if
+// one cannot be used. stop ends their processes.
+func Start(limits sim.Limits, estimators ...sim.Estimator) (stop func(), err error) {
+	var stops []func()
+	stop = func() {
+		for _, f := range stops {
+			f()
+		}
+	}
+	for _, e := range estimators {
+		e, label := unlabelEstimator(e)
+		if external, ok := e.(sim.External); ok {
+			f, err := external.Start(limits)
+			if err != nil {
+				stop()
+				return nil, fmt.Errorf("estimator %s: %w", cmp.Or(label, e.Name()), err)
+			}
+			stops = append(stops, f)
+		}
+	}
+	return stop, nil
+}
+
+// Start starts the plan's external estimators, for all cores unless the limits
+// say otherwise. Run does so itself; a caller of Check should do so first.
+func (p *Plan) Start(limits sim.Limits) (stop func(), err error) {
+	if limits.Workers <= 0 {
+		limits.Workers = runtime.GOMAXPROCS(0)
+	}
+	externals := p.externals()
+	var list []sim.Estimator
+	for _, name := range slices.Sorted(maps.Keys(externals)) {
+		list = append(list, externals[name].(sim.Estimator))
+	}
+	return Start(limits, list...)
+}
+
+// externals returns the plan's external estimators by name.
+func (p *Plan) externals() map[string]sim.External {
+	externals := map[string]sim.External{}
+	for _, st := range p.studies {
+		for name, e := range st.estimators.byName {
+			if external, ok := e.(sim.External); ok {
+				externals[name] = external
+			}
+		}
+	}
+	return externals
+}
+
+// sink returns where the run's rows go.
+func (p *Plan) sink(dir *store.Dir) sink { return dir.NewWriter() }
