@@ -7,8 +7,8 @@ package runners
 import (
 	"context"
 	"errors"
+	"fmt"
 	"runtime"
-	"slices"
 
 	"github.com/ratebench/ratebench/sim/store"
 )
@@ -21,6 +21,13 @@ type Options struct {
 	// Keep reuses fits that another build computed, provided that a few of
 	// each cell come out the same when computed again.
 	Keep bool
+
+	// Shard, if not zero, limits the run to that part of the plan.
+	Shard store.Shard
+
+	// PartOf, if not empty, is the directory that the run will be merged into.
+	// It must have the same seed, code and request. Its fits are not computed again.
+	PartOf string
 
 	// Command is recorded in the manifest, for reports to show.
 	Command []string
@@ -39,12 +46,36 @@ var ErrIncomplete = errors.New("the run is incomplete")
 // Run computes the fits that dir lacks, and returns how many that was.
 // Fits from another seed or another build are first set aside, never mixed in.
 func (p *Plan) Run(ctx context.Context, dir *store.Dir, o Options) (fits int, err error) {
-	if err := p.Check(); err != nil {
+	missing, err := p.begin(ctx, dir, &o)
+	if err != nil {
 		return 0, err
+	}
+	return work(ctx, p.jobs(missing), o.Seed, o.Workers, dir.NewWriter(), o.Progress)
+}
+
+// Begin is Run without the work: it makes the plan dir's request, and returns
+// the fits that are left to compute.
+func (p *Plan) Begin(ctx context.Context, dir *store.Dir, o Options) (FitSet, error) {
+	return p.begin(ctx, dir, &o)
+}
+
+// Manifest returns the manifest that a run with these options writes.
+func (p *Plan) Manifest(o Options) (*store.Manifest, error) {
+	build, err := store.ThisBuild()
+	return &store.Manifest{Format: store.Format, Seed: o.Seed, Build: build, Request: p.request, Command: o.Command, Shard: o.Shard}, err
+}
+
+// begin also fills in the defaults of o.
+func (p *Plan) begin(ctx context.Context, dir *store.Dir, o *Options) (FitSet, error) {
+	if err := o.Shard.Validate(); err != nil {
+		return nil, err
+	}
+	if err := p.Check(); err != nil {
+		return nil, err
 	}
 	room, err := p.workersInMemory()
 	if err != nil {
-		return 0, err
+		return nil, err
 	}
 	if o.Workers <= 0 {
 		o.Workers = runtime.GOMAXPROCS(0)
@@ -53,26 +84,38 @@ func (p *Plan) Run(ctx context.Context, dir *store.Dir, o Options) (fits int, er
 	if o.Notice == nil {
 		o.Notice = func(string) {}
 	}
-	build, err := store.ThisBuild()
+	m, err := p.Manifest(*o)
 	if err != nil {
-		return 0, err
+		return nil, err
 	}
-	stored, err := p.reusable(ctx, dir, build, o)
+	missing, err := share(m, o.PartOf)
 	if err != nil {
-		return 0, err
+		return nil, err
 	}
-	if err := dir.Begin(&store.Manifest{Format: store.Format, Seed: o.Seed, Build: build, Request: p.request, Command: o.Command}); err != nil {
-		return 0, err
+	stored, err := p.reusable(ctx, dir, m.Build, *o)
+	if err != nil {
+		return nil, err
 	}
-	missing := map[store.Cell][]bool{}
-	for cell, replicates := range store.Replicates(p.request) {
-		wanted := slices.Repeat([]bool{true}, replicates)
-		if stored != nil {
-			for i, build := range stored.Cells[cell].Build {
-				wanted[i] = build == 0
-			}
+	missing.remove(stored)
+	return missing, dir.Begin(m)
+}
+
+// share returns the fits of m's shard, less those of the run in whole, if any.
+func share(m *store.Manifest, whole string) (FitSet, error) {
+	var done []string
+	if whole != "" {
+		expected, err := store.ReadManifest(whole)
+		if err != nil {
+			return nil, err
 		}
-		missing[cell] = wanted
+		if err := expected.Same(m); err != nil {
+			return nil, fmt.Errorf("this task is no longer part of the run in %s, so one of them has changed: %w", whole, err)
+		}
+		done = append(done, whole)
 	}
-	return work(ctx, p.jobs(missing), o.Seed, o.Workers, dir.NewWriter(), o.Progress)
+	fits, err := Missing(m, done...)
+	if err == nil && m.Shard.Count > 0 {
+		NewSplit(m.Request, m.Shard.Count).Keep(fits, m.Shard.Index)
+	}
+	return fits, err
 }

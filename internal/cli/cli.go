@@ -36,12 +36,14 @@ type app struct {
 	stdout, stderr io.Writer
 	own            []sim.Scenario
 	args           []string // after the name
+
+	ran bool // whether this invocation computed the run, and so may start its scripts
 }
 
 // Main runs the command line args, whose first is the program's name, with the
 // user's own scenarios, and returns the exit status.
 func Main(args []string, stdout, stderr io.Writer, own []sim.Scenario) int {
-	a := &app{strings.TrimSuffix(filepath.Base(args[0]), ".exe"), stdout, stderr, own, args[1:]}
+	a := &app{name: strings.TrimSuffix(filepath.Base(args[0]), ".exe"), stdout: stdout, stderr: stderr, own: own, args: args[1:]}
 	root := &cobra.Command{
 		Use:   a.name,
 		Short: "Measure how fast density estimators converge",
@@ -70,7 +72,7 @@ bench report results/headline --formats pdf`),
 	root.SetErr(stderr)
 	root.AddCommand(a.runCommand(), a.reportCommand(), a.listCommand(), a.fitCommand(), a.replayCommand())
 	root.AddCommand(a.gateCommands()...)
-	root.AddCommand(a.clusterCommands()...)
+	root.AddCommand(a.mergeCommand(), a.submitCommand())
 
 	err := root.Execute()
 	if err == nil {

@@ -3,6 +3,10 @@ package store
 import (
 	"errors"
 	"fmt"
+	"io/fs"
+	"os"
+	"slices"
+	"strings"
 )
 
 // A Shard is part Index, from 1, of a request that is split into Count parts.
@@ -34,4 +38,13 @@ func (m *Manifest) Whole(dir string) error {
 		return nil
 	}
 	return fmt.Errorf("%s is shard %s of a run with seed %d: %w", dir, m.Shard, m.Seed, ErrShard)
+}
+
+// Unbegun reports whether dir is a folder that holds nothing yet, as a shard's
+// does until it has written its manifest.
+func Unbegun(dir string) bool {
+	entries, err := os.ReadDir(dir)
+	return err == nil && !slices.ContainsFunc(entries, func(e fs.DirEntry) bool {
+		return e.Name() != lockName && !strings.HasPrefix(e.Name(), tempPrefix)
+	})
 }

@@ -1,0 +1,144 @@
+package store
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"path/filepath"
+	"slices"
+	"time"
+
+	"github.com/gofrs/flock"
+)
+
+// Mixable returns why the fits of the run o may not join those of m, or nil.
+func (m *Manifest) Mixable(o *Manifest) error {
+	switch {
+	case o.Seed != m.Seed:
+		return fmt.Errorf("it has seed %d, not %d", o.Seed, m.Seed)
+	case o.Build.ID != m.Build.ID:
+		return fmt.Errorf("other code computed it: build %s, not %s", o.Build.ID, m.Build.ID)
+	}
+	return nil
+}
+
+// Same returns how the run o differs from m in its seed, code or request, or nil.
+func (m *Manifest) Same(o *Manifest) error {
+	if err := m.Mixable(o); err != nil {
+		return err
+	}
+	if len(o.Request) != len(m.Request) {
+		return errors.New("it has another request, with other scenarios")
+	}
+	for i, s := range m.Request {
+		// By their stored fields, so that the message can name the one that differs.
+		var fields [2]map[string]json.RawMessage
+		for k, s := range []Scenario{s, o.Request[i]} {
+			data, err := json.Marshal(s)
+			if err := errors.Join(err, json.Unmarshal(data, &fields[k])); err != nil {
+				return err
+			}
+		}
+		var differ []string
+		for _, side := range fields {
+			for key := range side {
+				if !slices.Equal(fields[0][key], fields[1][key]) {
+					differ = append(differ, key)
+				}
+			}
+		}
+		if len(differ) > 0 {
+			return fmt.Errorf("it has another request: scenario %s differs in its %s", s.Name, slices.Min(differ))
+		}
+	}
+	return nil
+}
+
+// Covers reports whether m asks for every fit that o does.
+func (m *Manifest) Covers(o *Manifest) bool {
+	ours := Replicates(m.Request)
+	for cell, replicates := range Replicates(o.Request) {
+		if ours[cell] < replicates {
+			return false
+		}
+	}
+	return true
+}
+
+// Absorb adds to d the rows of other runs that it lacks, and returns how many
+// that was. The runs must be Mixable with d's. They are only read, and may be
+// written meanwhile. Their many small parts become a few large ones.
+func (d *Dir) Absorb(runs ...string) (added int, err error) {
+	held := keySet{cells: map[Cell]*[]bool{}}
+	err = scan(d.Path, d.Manifest, "parameters", func(_ Build, rows []Row) {
+		for i := range rows {
+			held.add(&rows[i])
+		}
+	})
+	if err != nil {
+		return 0, err
+	}
+	writers := map[Build]*Writer{} // a part names the one build and processor that computed it
+	var fresh []Row
+	for _, run := range runs {
+		var writeErr error
+		err := Scan(run, d.Manifest, func(build Build, rows []Row) {
+			fresh = fresh[:0]
+			for i := range rows {
+				if held.add(&rows[i]) {
+					fresh = append(fresh, rows[i])
+				}
+			}
+			if writers[build] == nil {
+				m := *d.Manifest
+				m.Build = build
+				writers[build] = (&Dir{Path: d.Path, Manifest: &m}).NewWriter()
+			}
+			if added += len(fresh); writeErr == nil {
+				writeErr = writers[build].Write(fresh)
+			}
+		})
+		if err := errors.Join(err, writeErr); err != nil {
+			return 0, err
+		}
+	}
+	for _, w := range writers {
+		if err := w.Flush(); err != nil {
+			return 0, err
+		}
+	}
+	return added, nil
+}
+
+// A keySet holds the keys of rows.
+type keySet struct {
+	cells map[Cell]*[]bool // by replicate
+}
+
+// add reports whether the row is new.
+func (s *keySet) add(row *Row) bool {
+	if row.Replicate < 1 || row.Replicate > MaxRows {
+		return false // no request can ask for it
+	}
+	cell := row.Cell()
+	held := s.cells[cell]
+	if held == nil {
+		held = new([]bool)
+		s.cells[cell] = held
+	}
+	if short := int(row.Replicate) - len(*held); short > 0 {
+		*held = append(*held, make([]bool, short)...)
+	}
+	isNew := !(*held)[row.Replicate-1]
+	(*held)[row.Replicate-1] = true
+	return isNew
+}
+
+// AwaitUnlock returns when no process is writing to the run in dir, or ctx ends.
+func AwaitUnlock(ctx context.Context, dir string) {
+	lock := flock.New(filepath.Join(dir, lockName))
+	if locked, _ := lock.TryLockContext(ctx, 200*time.Millisecond); locked { // Lock reports what went wrong
+		lock.Unlock()
+	}
+}
