@@ -8,8 +8,11 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"runtime"
+	"time"
 
+	"github.com/ratebench/ratebench/sim"
 	"github.com/ratebench/ratebench/sim/store"
 )
 
@@ -21,6 +24,9 @@ type Options struct {
 	// Keep reuses fits that another build computed, provided that a few of
 	// each cell come out the same when computed again.
 	Keep bool
+
+	// Timeout is for one fit of a sim.External. Zero means sim.DefaultTimeout.
+	Timeout time.Duration
 
 	// Shard, if not zero, limits the run to that part of the plan.
 	Shard store.Shard
@@ -40,23 +46,61 @@ type Options struct {
 	Notice func(string)
 }
 
+// Limits returns what the options mean for external estimators.
+func (o Options) Limits() sim.Limits {
+	return sim.Limits{Timeout: o.Timeout, Workers: o.Workers, Notice: o.Notice}
+}
+
 // ErrIncomplete means that a run stopped early. Running it again resumes it.
 var ErrIncomplete = errors.New("the run is incomplete")
 
 // Run computes the fits that dir lacks, and returns how many that was.
 // Fits from another seed or another build are first set aside, never mixed in.
 func (p *Plan) Run(ctx context.Context, dir *store.Dir, o Options) (fits int, err error) {
-	missing, err := p.begin(ctx, dir, &o)
+	stop, err := p.Start(o.Limits())
 	if err != nil {
 		return 0, err
 	}
-	return work(ctx, p.jobs(missing), o.Seed, o.Workers, dir.NewWriter(), o.Progress)
+	defer stop()
+	missing, err := p.begin(ctx, dir, &o)
+	if err == nil && o.Shard.Count > 0 {
+		err = p.pinScripts(dir)
+	}
+	if err != nil {
+		return 0, err
+	}
+	return work(ctx, p.jobs(missing), o.Seed, o.Workers, p.sink(dir), o.Progress)
 }
 
 // Begin is Run without the work: it makes the plan dir's request, and returns
 // the fits that are left to compute.
 func (p *Plan) Begin(ctx context.Context, dir *store.Dir, o Options) (FitSet, error) {
-	return p.begin(ctx, dir, &o)
+	stop, err := p.Start(o.Limits())
+	if err != nil {
+		return nil, err
+	}
+	defer stop()
+	missing, err := p.begin(ctx, dir, &o)
+	if err != nil {
+		return nil, err
+	}
+	return missing, p.pinScripts(dir)
+}
+
+// pinScripts records the code of the external estimators before any fit of
+// theirs is stored, for other processes to compare with.
+func (p *Plan) pinScripts(dir *store.Dir) error {
+	externals := p.externals()
+	if len(externals) == 0 {
+		return nil
+	}
+	m := *dir.Manifest
+	m.Scripts = map[string]sim.Provenance{}
+	maps.Copy(m.Scripts, dir.Manifest.Scripts)
+	for name, e := range externals {
+		m.Scripts[name] = e.Provenance(m.Scripts[name])
+	}
+	return dir.Begin(&m)
 }
 
 // Manifest returns the manifest that a run with these options writes.
@@ -88,7 +132,7 @@ func (p *Plan) begin(ctx context.Context, dir *store.Dir, o *Options) (FitSet, e
 	if err != nil {
 		return nil, err
 	}
-	missing, err := share(m, o.PartOf)
+	missing, err := p.share(m, o.PartOf)
 	if err != nil {
 		return nil, err
 	}
@@ -101,15 +145,20 @@ func (p *Plan) begin(ctx context.Context, dir *store.Dir, o *Options) (FitSet, e
 }
 
 // share returns the fits of m's shard, less those of the run in whole, if any.
-func share(m *store.Manifest, whole string) (FitSet, error) {
+func (p *Plan) share(m *store.Manifest, whole string) (FitSet, error) {
 	var done []string
 	if whole != "" {
 		expected, err := store.ReadManifest(whole)
 		if err != nil {
 			return nil, err
 		}
-		if err := expected.Same(m); err != nil {
-			return nil, fmt.Errorf("this task is no longer part of the run in %s, so one of them has changed: %w", whole, err)
+		ours := *m
+		ours.Scripts = map[string]sim.Provenance{}
+		for name, e := range p.externals() {
+			ours.Scripts[name] = e.Provenance(expected.Scripts[name])
+		}
+		if err := expected.Same(&ours); err != nil {
+			return nil, fmt.Errorf("this task is not what was submitted to %s: %w", whole, err)
 		}
 		done = append(done, whole)
 	}

@@ -17,7 +17,7 @@ import (
 func (a *app) mergeCommand() *cobra.Command {
 	var o output
 	var out string
-	var tasks bool
+	var submission int
 	c := &cobra.Command{
 		Use:   "merge --out DIR SHARD...",
 		Short: "Join the shards of a run, and report it",
@@ -28,20 +28,20 @@ the same directory. Shards with another seed, code or request are refused.`,
 bench run headline --shard 2/2
 bench merge --out results/headline results/headline.shard-*`),
 		RunE: func(c *cobra.Command, shards []string) error {
-			if out == "" || len(shards) == 0 && !tasks {
+			if out == "" || len(shards) == 0 && submission == 0 {
 				return errors.New("merge takes --out DIR, and the directories of the shards")
 			}
 			if err := o.check(); err != nil {
 				return err
 			}
-			if tasks {
-				return a.mergeSubmission(c.Context(), out, o)
+			if submission != 0 {
+				return a.mergeSubmission(c.Context(), out, submission, o)
 			}
 			return a.merge(c.Context(), out, shards, o)
 		},
 	}
 	c.Flags().StringVar(&out, "out", "", "`directory` of the merged run")
-	c.Flags().BoolVar(&tasks, "submission", false, "merge the tasks of the directory's latest Slurm submission")
+	c.Flags().IntVar(&submission, "submission", 0, "merge the tasks of this Slurm submission of the directory")
 	c.Flags().Lookup("submission").Hidden = true
 	o.define(c.Flags())
 	return c
@@ -61,22 +61,15 @@ func (a *app) merge(ctx context.Context, out string, shards []string, o output) 
 		return err
 	}
 	defer dir.Close()
-	whole := *m
-	whole.Shard, whole.Command = store.Shard{}, wholeCommand(m.Command, out)
-	if dir.Manifest == nil {
-		err = dir.Begin(&whole)
-	} else if err = checkTarget(dir.Manifest, m); err != nil {
-		err = fmt.Errorf("cannot merge into %s: %w; choose another directory", out, err)
+	if dir.Manifest != nil {
+		if err := checkTarget(dir.Manifest, m); err != nil {
+			return fmt.Errorf("cannot merge into %s: %w; choose another directory", out, err)
+		}
+		m.AddScripts(dir.Manifest)
 	}
+	m.Shard, m.Command = store.Shard{}, wholeCommand(m.Command, out)
+	added, err := dir.Absorb(m, shards...)
 	if err != nil {
-		return err
-	}
-	// An unreadable shard stops this, and leaves a run's request and tables as they were.
-	added, err := dir.Absorb(shards...)
-	if err != nil {
-		return err
-	}
-	if err := dir.Begin(&whole); err != nil {
 		return err
 	}
 	return a.reportMerged(dir, o, merged(added), counts, "run them, and merge again")
@@ -84,8 +77,8 @@ func (a *app) merge(ctx context.Context, out string, shards []string, o output) 
 
 func merged(rows int) string { return fmt.Sprintf("%d new rows merged. ", rows) }
 
-// readShards returns the first shard's manifest, with which the others agree,
-// and the numbers of parts that they are of.
+// readShards returns the first shard's manifest, with which the others agree, with
+// the scripts of all; and the numbers of parts that they are of.
 func readShards(shards []string) (first *store.Manifest, counts []int, err error) {
 	for _, shard := range shards {
 		m, err := store.ReadManifest(shard)
@@ -98,6 +91,7 @@ func readShards(shards []string) (first *store.Manifest, counts []int, err error
 		if err := first.Same(m); err != nil {
 			return nil, nil, fmt.Errorf("cannot merge %s with %s: %w", shard, shards[0], err)
 		}
+		first.AddScripts(m)
 		if m.Shard.Count > 0 && !slices.Contains(counts, m.Shard.Count) {
 			counts = append(counts, m.Shard.Count)
 		}

@@ -48,7 +48,7 @@ bench run --truth '0.7*normal+0.3*gamma:shape=2,label=skewed' --estimator kde --
 					return err
 				}
 			}
-			return a.run(c.Context(), names, f)
+			return a.withPlan(names, &f, func(plan *runners.Plan) error { return a.run(c.Context(), plan, f) })
 		},
 	}
 	flags := c.Flags()
@@ -81,17 +81,18 @@ func parseShard(text string) (store.Shard, error) {
 	return store.Shard{}, fmt.Errorf("--shard %s: expected I/N with 1 ≤ I ≤ N ≤ %d, such as 3/16", text, store.MaxShards)
 }
 
-// plan checks the arguments and returns what they ask for. It sets f.out if need be.
-func (a *app) plan(names []string, f *runFlags) (*runners.Plan, error) {
+// withPlan checks the arguments, completes f, and calls do with the plan that
+// they ask for, while its scripts are loaded.
+func (a *app) withPlan(names []string, f *runFlags, do func(*runners.Plan) error) error {
 	if f.changed("workers") && (f.Workers < 1 || f.Workers > maxWorkers) {
-		return nil, fmt.Errorf("--workers must be from 1 to %d, not %d", maxWorkers, f.Workers)
+		return fmt.Errorf("--workers must be from 1 to %d, not %d", maxWorkers, f.Workers)
 	}
 	if err := f.output.check(); err != nil {
-		return nil, err
+		return err
 	}
 	scenarios, name, err := a.scenarios(names, f.request)
 	if err != nil {
-		return nil, err
+		return err
 	}
 	if f.Shard.Count > 0 {
 		name += fmt.Sprintf(".shard-%d-of-%d", f.Shard.Index, f.Shard.Count)
@@ -99,9 +100,18 @@ func (a *app) plan(names []string, f *runFlags) (*runners.Plan, error) {
 	f.out = cmp.Or(f.out, filepath.Join("results", name))
 	plan, err := runners.NewPlan(scenarios...)
 	if err != nil {
-		return nil, err
+		return err
 	}
-	return plan, plan.Check()
+	f.Timeout, f.Notice = f.timeout.Duration, a.say
+	stop, err := plan.Start(f.Limits())
+	if err != nil {
+		return err
+	}
+	defer stop()
+	if err := plan.Check(); err != nil {
+		return err
+	}
+	return do(plan)
 }
 
 // interruptible returns a context that ends when the process is asked to.
@@ -109,11 +119,7 @@ func interruptible(ctx context.Context) (context.Context, context.CancelFunc) {
 	return signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
 }
 
-func (a *app) run(ctx context.Context, names []string, f runFlags) error {
-	plan, err := a.plan(names, &f)
-	if err != nil {
-		return err
-	}
+func (a *app) run(ctx context.Context, plan *runners.Plan, f runFlags) error {
 	dir, err := a.lockSettled(ctx, f.out)
 	if err != nil {
 		return err
@@ -122,7 +128,7 @@ func (a *app) run(ctx context.Context, names []string, f runFlags) error {
 
 	ctx, stop := interruptible(ctx)
 	bar := newBar(a.stderr)
-	f.Progress, f.Notice = bar.show, a.say
+	f.Progress = bar.show
 	f.Command = append([]string{a.name}, a.args...)
 	start := time.Now()
 	fits, err := plan.Run(ctx, dir, f.Options)

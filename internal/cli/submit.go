@@ -86,19 +86,19 @@ func (a *app) submit(ctx context.Context, names []string, f submitFlags) error {
 	if err := f.Request.Validate(); err != nil {
 		return err
 	}
-	plan, err := a.plan(names, &f.runFlags)
-	if err != nil {
+	var s *slurm.Submission
+	err := a.withPlan(names, &f.runFlags, func(plan *runners.Plan) (err error) {
+		f.Dir, f.Program = f.out, a.name
+		f.Command = slices.Concat([]string{a.name, "run"}, f.Run, []string{"--out", f.out})
+		if f.dryRun {
+			return a.printSubmission(ctx, plan, f)
+		}
+		if err := slurm.Installed(); err != nil {
+			return fmt.Errorf("%w; submit from a cluster's login node, or see the scripts with --dry-run", err)
+		}
+		s, err = a.enqueue(ctx, plan, f)
 		return err
-	}
-	f.Dir, f.Program = f.out, a.name
-	f.Command, f.Notice = slices.Concat([]string{a.name, "run"}, f.Run, []string{"--out", f.out}), a.say
-	if f.dryRun {
-		return a.printSubmission(ctx, plan, f)
-	}
-	if err := slurm.Installed(); err != nil {
-		return fmt.Errorf("%w; submit from a cluster's login node, or see the scripts with --dry-run", err)
-	}
-	s, err := a.enqueue(ctx, plan, f)
+	})
 	if s == nil || err != nil || !f.wait {
 		return err
 	}
@@ -111,7 +111,7 @@ func (a *app) submit(ctx context.Context, names []string, f submitFlags) error {
 	}
 	if !s.Reported() {
 		a.say("the merge job did not finish, so its work is done here")
-		return a.mergeSubmission(ctx, f.out, f.output)
+		return a.mergeSubmission(ctx, f.out, s.Number(), f.output)
 	}
 	m, err := store.ReadManifest(f.out)
 	if err != nil {
@@ -171,12 +171,15 @@ func (a *app) printSubmission(ctx context.Context, plan *runners.Plan, f submitF
 	return slurm.Print(ctx, a.stdout, f.Request)
 }
 
-// mixable returns the runs whose fits may join m's, and tells refused of the others.
+// mixable returns the runs whose fits may join m's, and tells refused of the
+// others. It adds their scripts to m.
 func mixable(m *store.Manifest, runs []string, refused func(error)) []string {
 	return slices.DeleteFunc(runs, func(run string) bool {
 		held, err := store.ReadManifest(run)
 		if err == nil {
-			err = m.Mixable(held)
+			if err = m.Mixable(held); err == nil {
+				m.AddScripts(held)
+			}
 		}
 		if err != nil && !errors.Is(err, store.ErrNoRun) {
 			refused(fmt.Errorf("not merging %s: %w", run, err))
@@ -220,14 +223,16 @@ func (a *app) absorbTasks(dir *store.Dir, s *slurm.Submission) (added int, err e
 	if dir.Manifest == nil {
 		return 0, nil
 	}
-	if added, err = dir.Absorb(mixable(dir.Manifest, s.Shards(), func(err error) { a.say(err.Error()) })...); err != nil {
+	m := *dir.Manifest
+	shards := mixable(&m, s.Shards(), func(err error) { a.say(err.Error()) })
+	if added, err = dir.Absorb(&m, shards...); err != nil {
 		return 0, err
 	}
 	return added, s.MarkMerged()
 }
 
 // mergeSubmission is the job that follows the array.
-func (a *app) mergeSubmission(ctx context.Context, path string, o output) error {
+func (a *app) mergeSubmission(ctx context.Context, path string, number int, o output) error {
 	if _, err := store.ReadManifest(path); err != nil {
 		return err
 	}
@@ -243,8 +248,8 @@ func (a *app) mergeSubmission(ctx context.Context, path string, o output) error 
 	s, err := slurm.Latest(path)
 	if err != nil {
 		return err
-	} else if s == nil {
-		return fmt.Errorf("%s has no submission", path)
+	} else if s == nil || s.Number() != number {
+		return fmt.Errorf("submission %d is not the latest of %s", number, path)
 	}
 	added, err := a.absorbTasks(dir, s)
 	if err != nil {

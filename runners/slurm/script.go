@@ -46,8 +46,8 @@ shard=$((SLURM_ARRAY_TASK_ID + ${1:-0}))
 `, start("task-${SLURM_ARRAY_JOB_ID}_$SLURM_ARRAY_TASK_ID"), d.Tasks, quote(filepath.Join(d.folder, shardsName)), quote(d.Dir), quote(d.Run...))
 	merge = fmt.Sprintf(`#!/bin/sh
 # Joins what the tasks saved, however they ended, and reports the run.
-%s merge --submission %s
-`, start("merge-$SLURM_JOB_ID"), quote(append([]string{"--out=" + d.Dir}, d.Report...)...))
+%s merge --submission=%s %s
+`, start("merge-$SLURM_JOB_ID"), filepath.Base(d.folder), quote(append([]string{"--out=" + d.Dir}, d.Report...)...))
 	return task, merge
 }
 

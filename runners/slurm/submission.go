@@ -78,6 +78,12 @@ func (s *Submission) save() error {
 	return os.Rename(path+".new", path)
 }
 
+// Number returns the place of s among the submissions of its run, from 1.
+func (s *Submission) Number() int {
+	n, _ := strconv.Atoi(filepath.Base(s.folder)) // folderOf named it
+	return n
+}
+
 // JobList returns the jobs' numbers, as scancel takes them.
 func (s *Submission) JobList() string { return strings.Join(s.Jobs, " ") }
 

@@ -13,6 +13,8 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+
+	"github.com/ratebench/ratebench/sim"
 )
 
 // Format is the version of the stored format that this package writes.
@@ -32,6 +34,9 @@ type Manifest struct {
 
 	// Command holds the program's name and the arguments of the latest run.
 	Command []string `json:"command,omitempty"`
+
+	// Scripts identifies the code of each external estimator that has stored fits, by its name.
+	Scripts map[string]sim.Provenance `json:"scripts,omitempty"`
 
 	// Shard is the part of the request that the directory is for, or zero for all.
 	Shard Shard `json:"shard,omitzero"`

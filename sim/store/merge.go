@@ -5,11 +5,14 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"maps"
 	"path/filepath"
 	"slices"
 	"time"
 
 	"github.com/gofrs/flock"
+
+	"github.com/ratebench/ratebench/sim"
 )
 
 // Mixable returns why the fits of the run o may not join those of m, or nil.
@@ -20,7 +23,25 @@ func (m *Manifest) Mixable(o *Manifest) error {
 	case o.Build.ID != m.Build.ID:
 		return fmt.Errorf("other code computed it: build %s, not %s", o.Build.ID, m.Build.ID)
 	}
+	for _, name := range slices.Sorted(maps.Keys(m.Scripts)) {
+		if theirs, ok := o.Scripts[name]; ok {
+			if why := m.Scripts[name].Differs(theirs); why != "" {
+				return fmt.Errorf("it has other code for %s: %s", name, why)
+			}
+		}
+	}
 	return nil
+}
+
+// AddScripts adds what o, which is Mixable with m, knows of the scripts' code.
+// It leaves the earlier map as it is.
+func (m *Manifest) AddScripts(o *Manifest) {
+	all := map[string]sim.Provenance{}
+	maps.Copy(all, m.Scripts)
+	for name, theirs := range o.Scripts {
+		all[name] = all[name].Union(theirs)
+	}
+	m.Scripts = all
 }
 
 // Same returns how the run o differs from m in its seed, code or request, or nil.
@@ -66,10 +87,22 @@ func (m *Manifest) Covers(o *Manifest) bool {
 	return true
 }
 
-// Absorb adds to d the rows of other runs that it lacks, and returns how many
-// that was. The runs must be Mixable with d's. They are only read, and may be
-// written meanwhile. Their many small parts become a few large ones.
-func (d *Dir) Absorb(runs ...string) (added int, err error) {
+// Absorb makes m the manifest, adds the rows of other runs that d lacks, and
+// returns how many that was. The runs, and d's own, must be Mixable with m. They
+// are only read, and may be written meanwhile. Their many small parts become a
+// few large ones.
+func (d *Dir) Absorb(m *Manifest, runs ...string) (added int, err error) {
+	// An unreadable part must leave d's request and derived files as they were,
+	// so until the end its manifest only learns of the scripts.
+	if d.Manifest == nil {
+		err = d.Begin(m)
+	} else {
+		d.Manifest.AddScripts(m)
+		err = d.writeManifest(manifestName, d.Manifest)
+	}
+	if err != nil {
+		return 0, err
+	}
 	held := keySet{cells: map[Cell]*[]bool{}}
 	err = scan(d.Path, d.Manifest, "parameters", func(_ Build, rows []Row) {
 		for i := range rows {
@@ -91,9 +124,7 @@ func (d *Dir) Absorb(runs ...string) (added int, err error) {
 				}
 			}
 			if writers[build] == nil {
-				m := *d.Manifest
-				m.Build = build
-				writers[build] = (&Dir{Path: d.Path, Manifest: &m}).NewWriter()
+				writers[build] = (&Dir{Path: d.Path, Manifest: &Manifest{Seed: m.Seed, Build: build}}).NewWriter()
 			}
 			if added += len(fresh); writeErr == nil {
 				writeErr = writers[build].Write(fresh)
@@ -108,7 +139,7 @@ func (d *Dir) Absorb(runs ...string) (added int, err error) {
 			return 0, err
 		}
 	}
-	return added, nil
+	return added, d.Begin(m)
 }
 
 // A keySet holds the keys of rows.
