@@ -11,13 +11,19 @@ import (
 	"github.com/ratebench/ratebench/sim/store"
 )
 
-// bytesPerValue allows for a sample, its sorted copy with scratch space, and
-// an estimator's own copy.
-const bytesPerValue = 32
+const (
+	// bytesPerValue allows for a sample, its sorted copy with scratch space, and
+	// an estimator's own copy.
+	bytesPerValue = 32
+
+	// bytesForCounts allows for a view of counts with the most nodes.
+	bytesForCounts = 64 * sim.MaxNodes
+)
 
 // Check refuses a size that cannot fit in memory, and a pairing that cannot
 // apply, such as the L1 error of an ECDF. It tries each pairing once, on a
-// small sample. Run calls it unless it has passed.
+// small sample. Counts are tried at their largest size too, since that decides
+// whether they can keep the accuracy. Run calls it unless it has passed.
 func (p *Plan) Check() error {
 	if p.checked {
 		return nil
@@ -25,15 +31,21 @@ func (p *Plan) Check() error {
 	if _, err := p.workersInMemory(); err != nil {
 		return err
 	}
-	trials := map[store.Cell][]bool{}
-	for _, s := range p.request {
-		s.Sizes = []int{min(s.Sizes[0], 256)}
+	small, large := map[store.Cell][]bool{}, map[store.Cell][]bool{}
+	add := func(trials map[store.Cell][]bool, s store.Scenario, n int) {
+		s.Sizes = []int{n}
 		for cell := range store.Replicates([]store.Scenario{s}) {
 			trials[cell] = []bool{true}
 		}
 	}
+	for _, s := range p.request {
+		add(small, s, min(s.Sizes[0], 256))
+		if s.Counts {
+			add(large, s, slices.Max(s.Sizes))
+		}
+	}
 	var w fitter
-	for _, j := range p.jobs(trials) {
+	for _, j := range slices.Concat(p.jobs(small), p.jobs(large)) {
 		if err := p.try(&w, j); err != nil {
 			return fmt.Errorf("scenario %s: %w", j.scenario, err)
 		}
@@ -45,7 +57,9 @@ func (p *Plan) Check() error {
 func (p *Plan) try(w *fitter, j *job) error {
 	st := p.studies[j.scenario]
 	truth := st.truths.labels[j.truthName]
-	w.draw(j, 1)
+	if w.draw(j, 1); errors.Is(w.drawErr, errors.ErrUnsupported) {
+		return w.drawErr
+	}
 	for _, f := range j.fits {
 		estimator := st.estimators.labels[f.name]
 		if err := guard(func() error { _, err := w.tell(&f); return err }); err != nil {
@@ -61,7 +75,7 @@ func (p *Plan) try(w *fitter, j *job) error {
 			}
 			// Every distance applies to an opaque density, and trying one may be slow.
 			_, isDistance := m.metric.(metrics.Distance)
-			if _, declared := estimate.(sim.Shaper); fitErr != nil || isDistance && !declared && j.model.Truth.Shape().Kind != sim.Atoms {
+			if _, declared := estimate.(sim.Shaper); fitErr != nil || isDistance && !declared && !j.model.Counts && j.model.Truth.Shape().Kind != sim.Atoms {
 				continue
 			}
 			if _, err := w.score(&m, estimate); errors.Is(err, errors.ErrUnsupported) {
@@ -74,13 +88,18 @@ func (p *Plan) try(w *fitter, j *job) error {
 
 // workersInMemory returns how many samples of the largest size fit in memory at once.
 func (p *Plan) workersInMemory() (int, error) {
-	largest := 0
+	largest, counts := 0, false
 	for _, s := range p.request {
-		largest = max(largest, slices.Max(s.Sizes))
+		if counts = counts || s.Counts; !s.Counts {
+			largest = max(largest, slices.Max(s.Sizes))
+		}
 	}
 	need, have := float64(largest)*bytesPerValue, float64(memoryLimit())
 	if need > have {
-		return 0, fmt.Errorf("n = %d does not fit in memory: it needs about %.3g GB, and there are %.3g GB", largest, need/1e9, have/1e9)
+		return 0, fmt.Errorf("n = %d does not fit in memory: it needs about %.3g GB, and there are %.3g GB; --counts draws bin counts in place of values, and reaches n = 2^44", largest, need/1e9, have/1e9)
+	}
+	if counts {
+		need = min(max(need, bytesForCounts), have)
 	}
 	return int(math.Min(have/need, math.MaxInt32)), nil
 }

@@ -21,7 +21,7 @@ type Binned struct {
 }
 
 // MaxNodes limits the nodes that a binned view may hold beyond four for each
-// observation.
+// observation that is held as a value.
 const MaxNodes = 1 << 24
 
 // EdgeFuzz returns how far above a bin's edge a value near x still counts as on
@@ -33,6 +33,12 @@ const fuzz = 0x1p-50
 // Bins counts the values in bins of this width. The value at node k is the
 // count in (origin + k·width, origin + (k+1)·width].
 func (s *Sample) Bins(origin, width float64) (Binned, error) {
+	if err := checkGrid(origin, width); err != nil {
+		return Binned{}, err
+	}
+	if s.Counted() {
+		return s.countedBins(origin, width)
+	}
 	return s.view(origin, width, 0, func(x []float64, lo, hi float64) Run {
 		bins := vec.Bins{Origin: origin, PerWidth: 1 / width, Fuzz: fuzz}
 		bins.First = bins.Of(lo)
@@ -47,6 +53,12 @@ func (s *Sample) Bins(origin, width float64) (Binned, error) {
 // wherever it lies, which a smoother can take back. Each run has at least pad
 // zeros at both ends.
 func (s *Sample) Lattice(origin, step float64, pad int) (Binned, error) {
+	if err := checkGrid(origin, step); err != nil {
+		return Binned{}, err
+	}
+	if s.Counted() {
+		return s.countedLattice(origin, step, pad)
+	}
 	perStep := 1 / step
 	return s.view(origin, step, pad+2, func(x []float64, lo, hi float64) Run {
 		first := math.Round((lo - origin) * perStep)
@@ -60,25 +72,34 @@ func (s *Sample) Lattice(origin, step float64, pad int) (Binned, error) {
 		s.cells = slices.Grow(s.cells[:0], count)[:count]
 		clear(s.cells)
 		vec.Bin(s.cells, x, start, perStep)
-		weights := make([]float64, count+2*(pad+1))
-		for i, c := range s.cells {
-			// The sum of (1/2 ∓ t)²/2 over the cell's offsets t.
-			side := c.Count/8 + c.Squares/2
-			w := weights[pad+i : pad+i+3]
-			w[0] += max(side-c.Sum/2, 0)
-			w[1] += c.Count - 2*side
-			w[2] += max(side+c.Sum/2, 0)
-		}
-		return Run{int(first) - pad - 1, weights}
+		return share(s.cells, int(first), pad)
 	})
+}
+
+// share returns the run of a lattice, from the values nearest to each node.
+func share(cells []vec.Cell, first, pad int) Run {
+	weights := make([]float64, len(cells)+2*(pad+1))
+	for i, c := range cells {
+		// The sum of (1/2 ∓ t)²/2 over the cell's offsets t.
+		side := c.Count/8 + c.Squares/2
+		w := weights[pad+i : pad+i+3]
+		w[0] += max(side-c.Sum/2, 0)
+		w[1] += c.Count - 2*side
+		w[2] += max(side+c.Sum/2, 0)
+	}
+	return Run{first - pad - 1, weights}
+}
+
+func checkGrid(origin, step float64) error {
+	if !(step > 1e-300 && step < 1e300) || math.IsNaN(origin-origin) {
+		return fmt.Errorf("cannot bin at step %g from origin %g", step, origin)
+	}
+	return nil
 }
 
 // view builds a binned view from runs, each of which count makes from values
 // that span [lo, hi]. A run may reach margin nodes beyond its values.
 func (s *Sample) view(origin, step float64, margin int, count func(x []float64, lo, hi float64) Run) (Binned, error) {
-	if !(step > 1e-300 && step < 1e300) || math.IsNaN(origin-origin) {
-		return Binned{}, fmt.Errorf("cannot bin at step %g from origin %g", step, origin)
-	}
 	b := Binned{Grid: Grid{Origin: origin, Step: step}}
 	lo, hi := s.Range()
 	if (hi-lo)/step <= float64(1024+min(s.Len()/4, 1<<20)) && !order.IsRemote(lo, origin, step) && !order.IsRemote(hi, origin, step) {

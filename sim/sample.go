@@ -6,6 +6,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/ratebench/ratebench/internal/counts"
 	"github.com/ratebench/ratebench/internal/order"
 	"github.com/ratebench/ratebench/internal/vec"
 )
@@ -14,10 +15,12 @@ import (
 // fit can harm another, and each view depends on its arguments alone, not on
 // who asked before. One goroutine uses it at a time.
 //
-// Only Values, Batches and Sorted need the observations themselves. The other views can
-// be served from bin counts, so an estimator should prefer them.
+// Only Values, Batches and Sorted need the observations themselves. For a sample
+// of counts they fail with errors.ErrUnsupported, so an estimator should prefer
+// the other views.
 type Sample struct {
 	x        []float64
+	tree     *counts.Tree // in place of x, for a sample of counts
 	noise    Truth
 	mean, sd float64
 	ranks    order.Statistics
@@ -50,12 +53,12 @@ func (s *Sample) Redraw(m Model, key Key) error {
 	if key.N < 1 {
 		return errEmpty
 	}
-	if m.Counts {
-		return Unsupported("counts cannot be drawn from %s", key.Truth)
-	}
-	s.x = slices.Grow(s.x[:0], key.N)[:key.N]
 	s.key, s.noise = key, m.Noise
 	s.BeginFit("")
+	if m.Counts {
+		return s.drawCounts(m, key)
+	}
+	s.x, s.tree = slices.Grow(s.x[:0], key.N)[:key.N], nil
 	s.stream.reset(key, "")
 	m.Truth.Draw(s.x, &s.stream)
 	if m.Noise != nil {
@@ -109,26 +112,54 @@ func (s *Sample) describe() error {
 }
 
 // Len returns the number of observations.
-func (s *Sample) Len() int { return len(s.x) }
+func (s *Sample) Len() int {
+	if s.Counted() {
+		return s.tree.Len()
+	}
+	return len(s.x)
+}
 
 // Moments returns the mean and the standard deviation, with divisor n-1.
 // The standard deviation of one value is 0.
-func (s *Sample) Moments() (mean, sd float64) { return s.mean, s.sd }
+func (s *Sample) Moments() (mean, sd float64) {
+	if s.sd == unknown {
+		s.mean, s.sd = s.tree.Moments()
+	}
+	return s.mean, s.sd
+}
 
 // Range returns the least and the greatest value.
-func (s *Sample) Range() (lo, hi float64) { return s.ranks.Range() }
+func (s *Sample) Range() (lo, hi float64) {
+	if s.Counted() {
+		return s.tree.Range()
+	}
+	return s.ranks.Range()
+}
 
 // Quantile returns the p-quantile as R and NumPy define it by default (type 7).
 // It panics unless 0 ≤ p ≤ 1.
-func (s *Sample) Quantile(p float64) float64 { return s.ranks.Quantile(p) }
+func (s *Sample) Quantile(p float64) float64 {
+	if s.Counted() {
+		return s.countedQuantile(p)
+	}
+	return s.ranks.Quantile(p)
+}
 
 // Values appends the observations to dst[:0], in the order drawn.
-func (s *Sample) Values(dst []float64) ([]float64, error) { return append(dst[:0], s.x...), nil }
+func (s *Sample) Values(dst []float64) ([]float64, error) {
+	if s.Counted() {
+		return nil, errNoValues
+	}
+	return append(dst[:0], s.x...), nil
+}
 
 // Batches passes the observations to visit in the order drawn, a few at a time,
 // in a copy that visit may change but not keep. For a pass or two over a large
 // sample it is faster than Values.
 func (s *Sample) Batches(visit func(x []float64)) error {
+	if s.Counted() {
+		return errNoValues
+	}
 	for part := range slices.Chunk(s.x, 1024) {
 		s.batch = append(s.batch[:0], part...)
 		visit(s.batch)
@@ -138,6 +169,9 @@ func (s *Sample) Batches(visit func(x []float64)) error {
 
 // Sorted appends the observations to dst[:0], in ascending order.
 func (s *Sample) Sorted(dst []float64) ([]float64, error) {
+	if s.Counted() {
+		return nil, errNoValues
+	}
 	return append(dst[:0], s.ranks.Sorted()...), nil
 }
 

@@ -27,6 +27,11 @@ type Shape struct {
 	// Signed says that the density may be negative.
 	Signed bool
 
+	// Tabulated says that an estimate is known only from a lattice, which keeps
+	// its integrals but not the far tails on which divergences depend. Rough adds
+	// that it varies within a step, so the lattice misses its extremes too.
+	Tabulated, Rough bool
+
 	// Spikes lists the parts of an estimate that lie too far from zero for a
 	// float64 to resolve them. They have no Breaks or Marks.
 	Spikes []Spike

@@ -17,6 +17,7 @@ import (
 // outlier or a narrow peak costs no accuracy.
 type roughness struct {
 	resolution
+	reach    int // of the pilot kernel, in bandwidths
 	lattices rebin.Lattices
 	levels   []pairCounts
 	err      error // the first error met
@@ -45,12 +46,19 @@ const (
 	// derivative is below 1e-9 of its peak, and its fourteenth below 1e-7.
 	pilotReach = 8
 
+	// countsReach replaces it for counts, whose sums cancel to 1/n of their terms.
+	countsReach = 11
+
 	sqrt2Pi = math.Sqrt2 * math.SqrtPi
 )
 
 func newRoughness(s *sim.Sample, sd float64, r resolution) *roughness {
 	origin, unit := frame(s, sd)
-	return &roughness{resolution: r, lattices: rebin.Lattices{Sample: s, Origin: origin, Unit: unit, Ahead: r.ahead}}
+	reach := pilotReach
+	if s.Counted() {
+		reach = countsReach
+	}
+	return &roughness{resolution: r, reach: reach, lattices: rebin.Lattices{Sample: s, Origin: origin, Unit: unit, Ahead: r.ahead}}
 }
 
 // of returns the mean over all pairs i, j of (-1)^k φ_a^(2k)(X_i - X_j), which
@@ -71,7 +79,7 @@ func (r *roughness) of(k int, a float64) float64 {
 	ratio := math.Exp(-du * du / 2)
 	decay, weight, sum := ratio*ratio, 1.0, 0.0
 	c := &signedHermite[k]
-	for i, share := range pairs.lags[1:min(len(pairs.lags), int(pilotReach/du))] {
+	for i, share := range pairs.lags[1:min(len(pairs.lags), int(float64(r.reach)/du))] {
 		weight *= ratio
 		ratio *= decay
 		u := float64(i+1) * du
@@ -109,7 +117,7 @@ func (r *roughness) pairs(level int) *pairCounts {
 			return &r.levels[i]
 		}
 	}
-	maxLag := pilotReach * r.steps << r.octaves
+	maxLag := r.reach * r.steps << r.octaves
 	binned, spread, err := r.lattices.At(level, maxLag/2)
 	if r.err = err; err != nil {
 		return nil
@@ -124,7 +132,7 @@ func (r *roughness) pairs(level int) *pairCounts {
 // count adds the pairs among n binned values, and overwrites their weights.
 func (p *pairCounts) count(binned sim.Binned, n float64) {
 	maxLag := len(p.lags)
-	var room [pilotReach * 24]float64
+	var room [countsReach * 24]float64
 	for _, run := range binned.Runs {
 		// Moving the weights to the front leaves maxLag zeros behind them.
 		weights := run.Y[:copy(run.Y, run.Y[maxLag/2:])-maxLag/2]

@@ -38,7 +38,7 @@ func (e *estimate) bin(shared *rebin.Lattices) (w weights, err error) {
 	s, p, h := e.sample, e.kernel, e.h
 	step := lattice.Ladder(h / p.nodes)
 	lo, hi := s.Range()
-	if p.crowded > 0 && (float64(s.Len()) < p.crowded*(hi-lo+2*p.reach*h)/step || order.IsRemote(max(-lo, hi), 0, step)) {
+	if p.crowded > 0 && !s.Counted() && (float64(s.Len()) < p.crowded*(hi-lo+2*p.reach*h)/step || order.IsRemote(max(-lo, hi), 0, step)) {
 		if err = e.prepare(); err == nil {
 			_, _, err = order.SplitRemote(e.sorted, 0, h/4)
 		}
@@ -63,8 +63,9 @@ func (e *estimate) smooth(w weights) {
 
 func (e *estimate) prepare() (err error) {
 	if e.sorted == nil {
-		if e.sorted, err = e.sample.Sorted(nil); err == nil {
-			e.sum = e.kernel.exact(e.sorted, e.h)
+		var weights []float64
+		if e.sorted, weights, err = e.sample.Weighted(e.h / cellsPerBandwidth); err == nil {
+			e.sum = e.kernel.exact(e.sorted, weights, e.h)
 		}
 	}
 	return err
@@ -76,9 +77,21 @@ func (e *estimate) Approximation(pointwise bool) sim.Estimate {
 	switch {
 	case e.binned == nil || pointwise && e.kernel.crowded > 0:
 		return e
-	case 4*e.h > e.kernel.perGaussian*(e.bounds.hi-e.bounds.lo) && e.bounds.twoSided():
-		return e // folded almost flat, and the error may be as small as the binning's
-	case e.bounds.none():
+	case e.foldedFlat():
+		return e
+	}
+	return e.binnedWithin()
+}
+
+// foldedFlat reports whether the estimate is folded almost flat, so that its
+// error may be as small as the binning's.
+func (e *estimate) foldedFlat() bool {
+	return 4*e.h > e.kernel.perGaussian*(e.bounds.hi-e.bounds.lo) && e.bounds.twoSided()
+}
+
+// binnedWithin returns the binned form, folded into the bounds.
+func (e *estimate) binnedWithin() sim.Estimate {
+	if e.bounds.none() {
 		return e.binned
 	}
 	return &folded{e.binned, e.bounds, e.kernel.reach * e.h}

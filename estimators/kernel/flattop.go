@@ -16,21 +16,21 @@ func flatTopTransform(t float64) float64 { return min(max(2-t, 0), 1) }
 
 // flatTopSum visits every observation, for no distance makes one negligible.
 type flatTopSum struct {
-	x []float64
-	h float64
+	x, weights []float64
+	h          float64
 }
 
-func newFlatTopSum(sorted []float64, h float64) sum { return flatTopSum{sorted, h} }
+func newFlatTopSum(sorted, weights []float64, h float64) sum { return flatTopSum{sorted, weights, h} }
 
 func (s flatTopSum) at(x float64) (total float64) {
-	for _, v := range s.x {
+	for i, v := range s.x {
 		// cos u - cos 2u, without the cancellation near 0.
 		u := (x - v) / s.h
 		if math.Abs(u) < 1e-8 {
-			total += 1.5
+			total += 1.5 * weightAt(s.weights, i)
 		} else if math.Abs(u) < 1e150 {
 			sin := math.Sin(u / 2)
-			total += 2 * sin * sin * (3 - 4*sin*sin) / (u * u)
+			total += 2 * sin * sin * (3 - 4*sin*sin) / (u * u) * weightAt(s.weights, i)
 		}
 	}
 	return total / (math.Pi * s.h)
@@ -87,15 +87,20 @@ func fitCosines(s *sim.Sample, h float64, b bounds) (sim.Estimate, error) {
 		return nil, fmt.Errorf("h = %g is too small for the flattop kernel on a bounded support: the least is %.3g", h, h*terms/maxCosines)
 	}
 	x, err := s.Values(nil)
+	var weights []float64
+	if s.Counted() {
+		x, weights, err = s.Weighted(h / cellsPerBandwidth)
+	}
 	if err != nil {
 		return nil, err
 	}
 	c := &cosines{b, h, make([]float64, int(terms))}
-	for _, v := range x {
-		c.eachCosine(v, func(k int, cos float64) { c.coefficients[k] += cos })
+	for i, v := range x {
+		w := weightAt(weights, i)
+		c.eachCosine(v, func(k int, cos float64) { c.coefficients[k] += w * cos })
 	}
 	for k := range c.coefficients {
-		c.coefficients[k] *= 2 * flatTopTransform(float64(k)*math.Pi*h/width) / (width * float64(len(x)))
+		c.coefficients[k] *= 2 * flatTopTransform(float64(k)*math.Pi*h/width) / (width * float64(s.Len()))
 	}
 	c.coefficients[0] /= 2
 	return c, nil

@@ -16,8 +16,8 @@ type gaussianSum struct {
 
 // A block's sum at d bandwidths from its centre is e^(-d²/2) Σ series[k] d^k.
 type block struct {
-	x      []float64
-	series *[terms]float64 // nil until needed
+	x, weights []float64
+	series     *[terms]float64 // nil until needed
 }
 
 const (
@@ -31,12 +31,18 @@ const (
 	negligible = -24
 )
 
-func newGaussianSum(sorted []float64, h float64) sum {
+func newGaussianSum(sorted, weights []float64, h float64) sum {
 	s := &gaussianSum{h: h, n: float64(len(sorted))}
+	for _, w := range weights {
+		s.n += w - 1
+	}
 	for len(sorted) > 0 {
 		count := sort.Search(len(sorted), func(i int) bool { return sorted[i]-sorted[0] > h })
-		s.blocks = append(s.blocks, block{x: sorted[:count]})
-		sorted = sorted[count:]
+		b := block{x: sorted[:count]}
+		if weights != nil {
+			b.weights, weights = weights[:count], weights[count:]
+		}
+		s.blocks, sorted = append(s.blocks, b), sorted[count:]
 	}
 	return s
 }
@@ -101,7 +107,7 @@ func (b *block) at(x, h, exponent, cutoff float64) (total float64) {
 		if -u*u/2 < cutoff {
 			break
 		}
-		total += math.Exp(-u*u/2 - exponent)
+		total += weightAt(b.weights, i) * math.Exp(-u*u/2-exponent)
 	}
 	return total
 }
@@ -110,10 +116,10 @@ func (b *block) at(x, h, exponent, cutoff float64) (total float64) {
 // which spares an exponential for each observation.
 func (b *block) expand(centre, h float64) {
 	var moments [terms + 4]float64
-	for _, v := range b.x {
-		t := (v - centre) / h
+	for i, v := range b.x {
+		t, w := (v-centre)/h, weightAt(b.weights, i)
 		square := t * t
-		p0, p1, p2, p3, fourth := 1.0, t, square, square*t, square*square
+		p0, p1, p2, p3, fourth := w, w*t, w*square, w*square*t, square*square
 		for k := 0; k < len(moments); k += 4 {
 			m := (*[4]float64)(moments[k:])
 			m[0], m[1], m[2], m[3] = m[0]+p0, m[1]+p1, m[2]+p2, m[3]+p3

@@ -18,7 +18,8 @@ import (
 // has the Gaussian kernel and the bandwidth of Sheather and Jones.
 //
 // The estimate's Density is the unbinned sum, to about nine digits. Its
-// parameter is h.
+// parameter is h. From counts, the Laplace, uniform and Epanechnikov estimates
+// have only their binned form, and no linear boundary.
 type KDE struct {
 	Kernel Kernel         `key:"kernel" default:"gaussian" choices:"gaussian|laplace|uniform|epanechnikov|flattop" help:"the kernel"`
 	H      bandwidth.Rule `key:"h" default:"sj" choices:"normal|silverman|sj|lscv|isj|double|heldout|amise|oracle" help:"bandwidth: a number, a power such as 0.8*n^-0.2, or a rule"`
@@ -157,6 +158,11 @@ func (k KDE) fit(s *sim.Sample, h float64, shared *rebin.Lattices) (sim.Estimate
 	if k.Boundary == Linear {
 		e.kernel = e.kernel.forLinear()
 	}
+	if s.Counted() {
+		if err := e.suitCounts(k.Boundary); err != nil {
+			return nil, err
+		}
+	}
 	w, err := e.bin(shared)
 	switch {
 	case err != nil:
@@ -165,5 +171,8 @@ func (k KDE) fit(s *sim.Sample, h float64, shared *rebin.Lattices) (sim.Estimate
 		return newLinear(e, w)
 	}
 	e.smooth(w)
+	if s.Counted() && e.kernel.crowded > 0 {
+		return e.tabulated(), nil
+	}
 	return e, nil
 }

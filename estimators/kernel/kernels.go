@@ -29,8 +29,9 @@ type profile struct {
 	// whose running sum has the extremes of the kernel's own.
 	lobes []float64
 
-	// exact prepares the unbinned sum over sorted values.
-	exact func(sorted []float64, h float64) sum
+	// exact prepares the unbinned sum over sorted values. Only the smooth kernels
+	// take weights, which are nil if all are 1.
+	exact func(sorted, weights []float64, h float64) sum
 
 	// smooth turns weights on a lattice with at least nodes steps to the
 	// bandwidth into the estimate there, for n observations.

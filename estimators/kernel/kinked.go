@@ -11,7 +11,7 @@ type uniformSum struct {
 	h float64
 }
 
-func newUniformSum(sorted []float64, h float64) sum { return uniformSum{sorted, h} }
+func newUniformSum(sorted, _ []float64, h float64) sum { return uniformSum{sorted, h} }
 
 func (s uniformSum) at(x float64) float64 {
 	from, to := window(s.x, x, s.h/2)
@@ -41,7 +41,7 @@ type running struct {
 	sum, squares float64
 }
 
-func newEpanechnikovSum(sorted []float64, h float64) sum {
+func newEpanechnikovSum(sorted, _ []float64, h float64) sum {
 	s := epanechnikovSum{sorted, h, make([]running, len(sorted))}
 	var r running
 	for i, v := range sorted {
@@ -86,7 +86,7 @@ type laplaceSum struct {
 	h              float64
 }
 
-func newLaplaceSum(sorted []float64, h float64) sum {
+func newLaplaceSum(sorted, _ []float64, h float64) sum {
 	n := len(sorted)
 	s := laplaceSum{sorted, make([]float64, n), make([]float64, n), h}
 	s.left[0] = 1

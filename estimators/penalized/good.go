@@ -21,7 +21,8 @@ import (
 //	-mean log g(X_i) + penalty²·∫((√g)′)².
 //
 // It is u²/∫u², where u solves (1.22) with the kernel exp(-|x|/h)/(2h). The
-// solution is exact, to rounding, and takes linear time after sorting.
+// solution is exact, to rounding, and takes linear time after sorting. From
+// counts, the same equations are solved on a fine lattice.
 //
 // The estimate's parameters are h and penalty, which is h·√∫u² and so lies
 // between h/√2 and h. The rules heldout and oracle search with Good's own fits.
@@ -58,6 +59,13 @@ func (g Good) Fit(s *sim.Sample) (sim.Estimate, error) {
 	if err := g.Validate(); err != nil {
 		return nil, err
 	}
+	if s.Counted() {
+		b, err := tuning.Select(g, s)
+		if err != nil {
+			return nil, err
+		}
+		return fitLattice(s, b)
+	}
 	x, err := s.Values(nil)
 	if err == nil && !slices.IsSorted(x) {
 		x, err = s.Sorted(x)
@@ -72,7 +80,7 @@ func (g Good) Fit(s *sim.Sample) (sim.Estimate, error) {
 	if _, _, err := splitRemote(x, b); err != nil {
 		return nil, err
 	}
-	v, mass, err := solve(x, b)
+	v, mass, err := solve(x, nil, b)
 	if err != nil {
 		return nil, err
 	}

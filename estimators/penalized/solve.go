@@ -33,14 +33,15 @@ type node struct {
 
 var scratch = sync.Pool{New: func() any { return new([]node) }}
 
-// solve returns v, and the integral of u², for the ascending values x.
-func solve(x []float64, b float64) (v []float64, mass float64, err error) {
+// solve returns v, and the integral of u², for the ascending values x. Their
+// shares of the sample are nil if all are equal.
+func solve(x, shares []float64, b float64) (v []float64, mass float64, err error) {
 	work := scratch.Get().(*[]node)
 	defer scratch.Put(work)
 	*work = slices.Grow((*work)[:0], len(x))[:len(x)]
-	v = start(*work, x, b)
+	v = start(*work, x, shares, b)
 	for range maxSteps {
-		if improve(v, *work) {
+		if improve(v, shares, *work) {
 			return v, squaredNorm(v, x, b), nil
 		}
 	}
@@ -49,21 +50,27 @@ func solve(x []float64, b float64) (v []float64, mass float64, err error) {
 
 // start sets the coefficients, and returns the root of a kernel estimate that
 // is close to v².
-func start(nodes []node, x []float64, b float64) []float64 {
+func start(nodes []node, x, shares []float64, b float64) []float64 {
 	n, perB := len(x), 1/b
 	before, sum := 1.0, 0.0
+	count := func(j int) float64 {
+		if shares == nil {
+			return 1
+		}
+		return shares[j] * float64(n)
+	}
 	for j := range n - 1 {
 		d := min((x[j+1]-x[j])*perB, widestGap)
 		sinh, after := hyperbolic(d)
 		decay := 1 / (1 + d*(math.Sqrt2+d*(1+d*d))) // about exp(-√2·d)
 		nodes[j] = node{sinh, before + after, decay, sum}
-		before, sum = after, (sum+1)*decay
+		before, sum = after, (sum+count(j))*decay
 	}
 	nodes[n-1] = node{leak: before + 1, rest: sum}
 
 	v, weight := make([]float64, n), 1/(math.Sqrt2*float64(n))
 	for j := n - 1; j >= 0; j-- {
-		sum = 1 + sum*nodes[j].carry
+		sum = count(j) + sum*nodes[j].carry
 		v[j] = math.Sqrt((sum + nodes[j].rest) * weight)
 	}
 	return v
@@ -79,12 +86,15 @@ func hyperbolic(d float64) (sinh, tanhHalf float64) {
 }
 
 // improve takes one Newton step, and reports whether it was the last one needed.
-func improve(v []float64, nodes []node) (done bool) {
+func improve(v, shares []float64, nodes []node) (done bool) {
 	n := len(v)
 	weight := 1 / float64(n)
 	var pivot, load float64
 	for j := range v {
 		p, perV := &nodes[j], 1/v[j]
+		if shares != nil {
+			weight = shares[j]
+		}
 		pivot += p.leak + weight*perV*perV
 		load += 2 * weight * perV
 		carry := 1 / (1 + pivot*p.sinh)

@@ -115,7 +115,7 @@ func (e *smoothed) prepare() error {
 		return nil
 	}
 	kde := e.kde
-	sorted, err := e.sample.Sorted(nil)
+	sorted, _, err := e.sample.Weighted(e.h / 4)
 	if e.monotone && err == nil {
 		kde, err = kernel.KDE{H: bandwidth.Fixed(e.h), From: new(0.0)}.Fit(e.sample)
 	}

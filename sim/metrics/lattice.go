@@ -17,6 +17,7 @@ type truthLattice struct {
 
 const (
 	maxTruthNodes   = 1 << 17
+	maxCountsNodes  = 1 << 21 // in its place for counts, whose bandwidths are far smaller
 	maxSampledNodes = 1 << 13 // beyond this, adaptive panels are faster
 	maxLattices     = 32
 )
@@ -24,7 +25,7 @@ const (
 // latticeSum integrates the loss by a plain sum, which is exact to many digits
 // when truth and estimate are both as smooth as a normal density four steps
 // wide. It reports false if they are not, or if panels would be faster.
-func (m *measurer) latticeSum(e sim.Estimate) (float64, bool) {
+func (m *measurer) latticeSum(e sim.Estimate, s *sim.Sample) (float64, bool) {
 	limit := m.truth.shape.Scale / 4
 	if limit == 0 || m.window != line || m.loss.takesLogs() {
 		return 0, false
@@ -38,7 +39,11 @@ func (m *measurer) latticeSum(e sim.Estimate) (float64, bool) {
 			return 0, false
 		}
 	}
-	truth := m.truthLattice(grid.Step)
+	nodes := maxTruthNodes
+	if s != nil && s.Counted() {
+		nodes = maxCountsNodes
+	}
+	truth := m.truthLattice(grid.Step, nodes)
 	if truth == nil {
 		return 0, false
 	}
@@ -99,11 +104,11 @@ func (m *measurer) layNodes(marks []float64, step float64, limit float64) (first
 }
 
 // truthLattice returns nil if the truth is too wide for this step.
-func (m *measurer) truthLattice(step float64) *truthLattice {
-	if t, ok := m.lattices[step]; ok || len(m.truth.shape.Marks) == 0 {
+func (m *measurer) truthLattice(step float64, nodes int) *truthLattice {
+	if t, ok := m.lattices[step]; ok && len(t.f) <= nodes || len(m.truth.shape.Marks) == 0 {
 		return t
 	}
-	first, ok := m.layNodes(m.truth.shape.Marks, step, maxTruthNodes)
+	first, ok := m.layNodes(m.truth.shape.Marks, step, float64(nodes))
 	if !ok {
 		return nil
 	}
@@ -113,7 +118,11 @@ func (m *measurer) truthLattice(step float64) *truthLattice {
 	for i, f := range t.f {
 		t.before[i+1] = t.before[i] + m.loss.at(f, 0)
 	}
-	if m.lattices == nil || len(m.lattices) == maxLattices {
+	held := n
+	for _, other := range m.lattices {
+		held += len(other.f)
+	}
+	if m.lattices == nil || len(m.lattices) == maxLattices || held > maxLattices*maxTruthNodes {
 		m.lattices = map[float64]*truthLattice{}
 	}
 	m.lattices[step] = t

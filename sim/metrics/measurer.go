@@ -36,6 +36,8 @@ const tolerance = 3e-4
 var (
 	errNoDensity = sim.Unsupported("the estimate has no density; only ks applies to it")
 	errSigned    = sim.Unsupported("the estimate may be negative, so this distance is undefined")
+	errTabulated = sim.Unsupported("this divergence depends on far tails, which the estimate does not have when fitted to counts")
+	errRough     = sim.Unsupported("the estimate is too rough for its largest error to be found from counts")
 
 	// errInfinite ends an integration whose value is +Inf.
 	errInfinite = errors.New("infinite")
@@ -44,7 +46,7 @@ var (
 // integral returns the integral of the loss over the window.
 func (m *measurer) integral(e sim.Estimate, s *sim.Sample) (float64, error) {
 	e = m.standIn(e, false)
-	if total, ok := m.latticeSum(e); ok {
+	if total, ok := m.latticeSum(e, s); ok {
 		return total, nil
 	}
 	if err := m.begin(e, s); err != nil {
@@ -159,7 +161,12 @@ func (m *measurer) begin(e sim.Estimate, s *sim.Sample) (err error) {
 		if s == nil {
 			return errors.New("an estimate that is no sim.Shaper needs its sample to be measured")
 		}
-		if m.sorted, err = s.Sorted(m.sorted); err != nil {
+		if s.Counted() {
+			m.sorted, _, err = s.Weighted(m.truth.iqr / 16)
+		} else {
+			m.sorted, err = s.Sorted(m.sorted)
+		}
+		if err != nil {
 			return err
 		}
 		lo, hi := s.Range()
@@ -174,6 +181,8 @@ func (m *measurer) begin(e sim.Estimate, s *sim.Sample) (err error) {
 		return errNoDensity
 	case m.shape.Signed && m.loss.needsNonnegative():
 		return errSigned
+	case m.shape.Tabulated && m.loss.takesLogs():
+		return errTabulated
 	case !(m.shape.Lo <= m.shape.Hi):
 		return fmt.Errorf("the estimate's support, %g to %g, is empty", m.shape.Lo, m.shape.Hi)
 	}

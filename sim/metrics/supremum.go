@@ -17,6 +17,9 @@ func (m *measurer) supremum(e sim.Estimate, s *sim.Sample) (float64, error) {
 	if err := m.begin(m.standIn(e, true), s); err != nil {
 		return 0, err
 	}
+	if m.shape.Rough {
+		return 0, errRough
+	}
 	best := 0.0 // of the squared difference
 	for _, p := range m.truth.singular {
 		if p.within(m.window) {
