@@ -15,7 +15,9 @@ import (
 //
 // Samples that differ only in their replicate cost the same on average, whatever
 // the estimators do, so they are dealt in whole rounds, one to each shard. Only
-// those left over need a guess at their cost; see balance.
+// those left over need a guess at their cost; see balance. The last whole round
+// counts as left over, so that a shard with an extra large sample can be spared
+// some smaller ones.
 type Split struct {
 	shards  int
 	batches map[store.Cell][]*batch // by sampleOf, in order of replicate
@@ -27,7 +29,7 @@ type batch struct {
 	samples    store.Cell
 	estimators []string
 	from, to   int
-	leftOver   []int // the shard, from 0, of each replicate after the last whole round
+	leftOver   []int // the shard, from 0, of each replicate that is left over
 }
 
 // sampleOf returns what the cells that share c's samples have in common.
@@ -160,31 +162,40 @@ func balance(batches []*batch, shards int) {
 	}
 	// Looking at only so many spare shards, in rotation, keeps the time linear.
 	const spare = 256
+	const most = 3 // of a batch's left-over samples, for one shard
 	type candidate struct {
 		shard int
 		harm  float64
+		turn  int // settles ties
 	}
 	var candidates []candidate
 	next := 0
 	for _, b := range batches {
-		left := (b.to - b.from) % shards
-		if left == 0 {
-			continue
-		}
+		left := min(b.to-b.from, (b.to-b.from)%shards+shards)
 		candidates = candidates[:0]
 		for i := range min(left+spare, shards) {
-			candidates = append(candidates, candidate{shard: (next + i) % shards})
+			candidates = append(candidates, candidate{shard: (next + i) % shards, turn: i})
 		}
 		next = (next + left) % shards
+		again := 0.0 // the further harm of each sample that a shard already has from b
 		b.guesses(func(g guess, cost float64) {
 			// A guess counts for its share of the work, and its loads are shares of its own total.
 			l := ledgers[g]
 			weight := cost / l.total / ledgers[guess{linear: g.linear}].total
+			again += float64(weight * cost)
 			for i, c := range candidates {
 				candidates[i].harm += float64(weight * l.shards[c.shard])
 			}
 		})
-		slices.SortStableFunc(candidates, func(a, b candidate) int { return cmp.Compare(a.harm, b.harm) })
+		for i := range (most - 1) * len(candidates) {
+			candidates = append(candidates, candidate{candidates[i].shard, candidates[i].harm + again, len(candidates)})
+		}
+		slices.SortFunc(candidates, func(a, b candidate) int {
+			if a.harm != b.harm {
+				return cmp.Compare(a.harm, b.harm)
+			}
+			return a.turn - b.turn
+		})
 		for _, c := range candidates[:left] {
 			b.leftOver = append(b.leftOver, c.shard)
 		}

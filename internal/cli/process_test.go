@@ -18,10 +18,14 @@ import (
 )
 
 // With RATEBENCH_AS_COMMAND set, the test binary is the command, with one
-// scenario that takes at least 3 s of waiting on any machine.
+// scenario that takes at least 3 s of waiting on any machine. With gateVariable
+// set, it is the command with the scenario that the Slurm test submits.
 func TestMain(m *testing.M) {
 	if os.Getenv("RATEBENCH_AS_COMMAND") != "" {
 		os.Exit(Main(os.Args, os.Stdout, os.Stderr, slowScenario(10*time.Millisecond)))
+	}
+	if gate := os.Getenv(gateVariable); gate != "" {
+		os.Exit(Main(os.Args, os.Stdout, os.Stderr, gatedScenario(gate)))
 	}
 	os.Exit(m.Run())
 }

@@ -96,6 +96,9 @@ func (a *app) submit(ctx context.Context, names []string, f submitFlags) error {
 		if err := slurm.Installed(); err != nil {
 			return fmt.Errorf("%w; submit from a cluster's login node, or see the scripts with --dry-run", err)
 		}
+		if err := f.Rehearse(ctx); err != nil {
+			return err
+		}
 		s, err = a.enqueue(ctx, plan, f)
 		return err
 	})

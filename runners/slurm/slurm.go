@@ -76,6 +76,21 @@ func Installed() error {
 	return nil
 }
 
+// Rehearse asks Slurm whether it takes the further options, and submits nothing.
+func (r Request) Rehearse(ctx context.Context) error {
+	if len(r.Sbatch) == 0 {
+		return nil
+	}
+	_, err := call(ctx, "sbatch", append([]string{"--test-only", "--wrap=true"}, r.Sbatch...)...)
+	// While the nodes are down or reserved this fails, and yet a job would be queued.
+	if err != nil && notNow.MatchString(err.Error()) {
+		return nil
+	}
+	return err
+}
+
+var notNow = regexp.MustCompile(`(?i)not available|busy|down|drain`)
+
 // Submit copies the running program into r.Dir and submits the jobs. The caller
 // holds the directory's lock. After an error no job is left.
 func Submit(ctx context.Context, r Request) (*Submission, error) {
@@ -119,7 +134,7 @@ func (s *Submission) add(ctx context.Context, args []string) error {
 	}
 	job := jobLine.FindStringSubmatch(out)
 	if job == nil {
-		return fmt.Errorf("sbatch printed %q, not a job's number; does its last option lack a value? See squeue for the job", out)
+		return fmt.Errorf("sbatch printed %q, not a job's number; see squeue for the job", out)
 	}
 	s.Jobs, s.Cluster = append(s.Jobs, job[1]), job[2]
 	return s.save()
