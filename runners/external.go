@@ -61,5 +61,40 @@ func (p *Plan) externals() map[string]sim.External {
 	return externals
 }
 
+// A recorder is a sink that has the manifest name the code behind each row
+// before it stores the row. A script may load more in the course of its fits.
+type recorder struct {
+	*store.Writer
+	dir       *store.Dir
+	externals map[string]sim.External
+}
+
 // sink returns where the run's rows go.
-func (p *Plan) sink(dir *store.Dir) sink { return dir.NewWriter() }
+func (p *Plan) sink(dir *store.Dir) sink { return recorder{dir.NewWriter(), dir, p.externals()} }
+
+func (r recorder) Write(rows []store.Row) error {
+	if len(rows) > 0 {
+		if err := recordScripts(r.dir, r.externals); err != nil {
+			return err
+		}
+	}
+	return r.Writer.Write(rows)
+}
+
+// recordScripts adds to dir's manifest what the estimators have loaded so far.
+func recordScripts(dir *store.Dir, externals map[string]sim.External) error {
+	if len(externals) == 0 {
+		return nil
+	}
+	scripts := map[string]sim.Provenance{}
+	maps.Copy(scripts, dir.Manifest.Scripts)
+	for name, e := range externals {
+		scripts[name] = scripts[name].Union(e.Provenance(sim.Provenance{}))
+	}
+	if maps.EqualFunc(scripts, dir.Manifest.Scripts, func(a, b sim.Provenance) bool {
+		return len(a.Files) == len(b.Files) && len(a.Packages) == len(b.Packages) // a union only grows
+	}) {
+		return nil
+	}
+	return dir.SetScripts(scripts)
+}

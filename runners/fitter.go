@@ -1,6 +1,7 @@
 package runners
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -51,6 +52,9 @@ func (w *fitter) fit(rows []store.Row, f *fit) []store.Row {
 	estimate, fitErr := w.estimate(f, &row.Parameters)
 	elapsed := time.Since(start)
 	row.Seconds = float32(elapsed.Seconds())
+	if timed, ok := estimate.(sim.Timed); ok && fitErr == nil {
+		row.Seconds = float32(timed.FitTime().Seconds())
+	}
 	flags := w.sample.TakeFlags()
 	for i := range f.measures {
 		m := &f.measures[i]
@@ -123,6 +127,10 @@ func (w *fitter) score(m *measure, e sim.Estimate) (value float64, err error) {
 		}
 		return err
 	})
+	// Why the estimate gave NaN says more than what the metric made of it.
+	if fallible, ok := e.(sim.Fallible); ok {
+		err = cmp.Or(fallible.TakeErr(), err)
+	}
 	return value, err
 }
 
@@ -152,7 +160,11 @@ func message(err error) string {
 	if text == "" {
 		return "failed with no message"
 	}
-	return strings.ToValidUTF8(text[:min(len(text), longest)], "?")
+	text = strings.ToValidUTF8(text[:min(len(text), longest)], "?")
+	if errors.Is(err, sim.ErrTransient) {
+		text += store.TransientNote
+	}
+	return text
 }
 
 // encode returns params as a JSON object, with null for what JSON cannot hold.

@@ -3,6 +3,7 @@ package runners
 import (
 	"cmp"
 	"maps"
+	"math"
 	"slices"
 	"sync/atomic"
 
@@ -49,7 +50,12 @@ func (f *fit) wants(replicate int) bool {
 }
 
 // cost is a rough measure of one fit's time, in draws.
-func (j *job) cost() int64 { return int64(j.n) + 2000 }
+func (j *job) cost() int64 {
+	if j.model.Counts {
+		return int64(4000*math.Pow(float64(j.n), 0.2)) + 2000
+	}
+	return int64(j.n) + 2000
+}
 
 // jobs returns the work that computes the wanted replicates, the largest
 // samples first so that the run ends evenly.

@@ -3,8 +3,10 @@ package runners
 import (
 	"context"
 	"fmt"
+	"maps"
 	"math"
 	"slices"
+	"strings"
 
 	"github.com/ratebench/ratebench/sim/store"
 )
@@ -21,12 +23,15 @@ func (p *Plan) reusable(ctx context.Context, dir *store.Dir, build store.Build, 
 	case old.Build.ID != build.ID && !o.Keep:
 		why = "another build computed them (--keep would check and reuse them)"
 	default:
-		stored, err := store.Load(dir.Path, old, p.request)
+		stored, err := p.loadSettled(dir)
 		if err != nil {
 			return nil, err
 		}
-		if why, err = p.recheck(ctx, stored, build, o); why == "" || err != nil {
-			return stored, err
+		if why, err = p.recheckBuilds(ctx, stored, build, o); err != nil {
+			return nil, err
+		}
+		if why == "" {
+			return p.recheckScripts(ctx, dir, stored, o)
 		}
 	}
 	folder, err := dir.SetAside()
@@ -36,15 +41,82 @@ func (p *Plan) reusable(ctx context.Context, dir *store.Dir, build store.Build, 
 	return nil, err
 }
 
-// recheck computes again the first, middle and last fit that each other build
-// gave to each cell. It returns how one differs, or "".
-func (p *Plan) recheck(ctx context.Context, stored *store.Results, build store.Build, o Options) (string, error) {
-	wanted := map[store.Cell][]bool{}
-	for b, other := range stored.Builds {
-		if other.ID == build.ID {
-			continue
+// loadSettled removes the transient failures that the request covers, so that
+// they are tried again, and loads the rest.
+func (p *Plan) loadSettled(dir *store.Dir) (*store.Results, error) {
+	stored, err := store.Load(dir.Path, dir.Manifest, p.request)
+	if err != nil || !slices.ContainsFunc(slices.Collect(maps.Values(stored.Cells)), func(f *store.Fits) bool { return f.Transient > 0 }) {
+		return stored, err
+	}
+	replicates := store.Replicates(p.request)
+	if err := dir.Remove(func(r *store.Row) bool { return r.Transient() && int(r.Replicate) <= replicates[r.Cell()] }); err != nil {
+		return nil, err
+	}
+	return store.Load(dir.Path, dir.Manifest, p.request)
+}
+
+// recheckBuilds computes again a few of the fits that each other build gave to
+// each cell, but for those of scripts. It returns how one differs, or "".
+func (p *Plan) recheckBuilds(ctx context.Context, stored *store.Results, build store.Build, o Options) (string, error) {
+	externals := p.externals()
+	c, err := p.recheck(ctx, stored, o, func(estimator string, b store.Build) bool { return b.ID != build.ID && externals[estimator] == nil })
+	if err != nil || c.rows == 0 {
+		return "", err
+	}
+	if len(c.differences) > 0 {
+		name := slices.Min(slices.Collect(maps.Keys(c.differences)))
+		return fmt.Sprintf("this build gives other numbers (%s %s)", name, c.differences[name]), nil
+	}
+	o.Notice(fmt.Sprintf("reusing another build's fits: %d of them, computed again, are equal", c.rows))
+	return "", nil
+}
+
+// recheckScripts sets aside the fits of each external estimator whose code has
+// changed, or a few of whose fits come out otherwise. It returns the rest.
+func (p *Plan) recheckScripts(ctx context.Context, dir *store.Dir, stored *store.Results, o Options) (*store.Results, error) {
+	externals, stale := p.externals(), map[string]string{}
+	for name, e := range externals {
+		if before, ok := dir.Manifest.Scripts[name]; !ok {
+			stale[name] = "there is no record of its code"
+		} else if why := before.Differs(e.Provenance(before)); why != "" {
+			stale[name] = why
 		}
+	}
+	c, err := p.recheck(ctx, stored, o, func(estimator string, _ store.Build) bool {
+		return externals[estimator] != nil && stale[estimator] == ""
+	})
+	if err != nil {
+		return nil, err
+	}
+	for name, where := range c.differences {
+		stale[name] = fmt.Sprintf("it now gives other numbers (%s), so it depends on more than its sample and its seed", where)
+	}
+	moved := false
+	for _, name := range slices.Sorted(maps.Keys(stale)) {
+		folder, err := dir.SetAsideScript(name)
+		if err != nil {
+			return nil, err
+		}
+		if folder != "" {
+			o.Notice(fmt.Sprintf("moved the stored fits of %s to %s: %s", name, folder, stale[name]))
+			moved = true
+		}
+	}
+	if !moved {
+		return stored, nil
+	}
+	return store.Load(dir.Path, dir.Manifest, p.request)
+}
+
+// recheck computes again the first, middle and last fit that a build gave to a
+// cell, wherever doubted says so.
+func (p *Plan) recheck(ctx context.Context, stored *store.Results, o Options, doubted func(estimator string, b store.Build) bool) (*comparison, error) {
+	wanted := map[store.Cell][]bool{}
+	for b, build := range stored.Builds {
 		for cell, fits := range stored.Cells {
+			if !doubted(cell.Estimator, build) {
+				continue
+			}
 			var theirs []int
 			for i, from := range fits.Build {
 				if int(from) == b+1 {
@@ -61,36 +133,43 @@ func (p *Plan) recheck(ctx context.Context, stored *store.Results, build store.B
 				wanted[cell][theirs[k]] = true
 			}
 			if i := fits.FirstFailure - 1; slices.Contains(theirs, i) {
-				wanted[cell][i] = true // the new build may have mended it
+				wanted[cell][i] = true // the new code may have mended it
 			}
 		}
 	}
+	c := &comparison{stored: stored, differences: map[string]string{}}
 	if len(wanted) == 0 {
-		return "", nil
+		return c, nil
 	}
-	c := &comparison{stored: stored}
 	if _, err := work(ctx, p.jobs(wanted), o.Seed, o.Workers, c, nil); err != nil {
-		return "", fmt.Errorf("%w: it was interrupted while checking the stored fits", ErrIncomplete)
+		return nil, fmt.Errorf("%w: it was interrupted while checking the stored fits", ErrIncomplete)
 	}
-	if c.difference == "" {
-		o.Notice(fmt.Sprintf("reusing another build's fits: %d of them, computed again, are equal", c.rows))
+	if c.unchecked != "" {
+		return nil, fmt.Errorf("%w: a stored fit could not be checked, so nothing has changed (%s); run it again, with a longer --timeout or into another directory", ErrIncomplete, c.unchecked)
 	}
-	return c.difference, nil
+	return c, nil
 }
 
 // A comparison is a sink that compares rows with the stored ones.
 type comparison struct {
-	stored     *store.Results
-	rows       int
-	difference string
+	stored      *store.Results
+	rows        int
+	differences map[string]string // where one is, by estimator
+	unchecked   string            // a fit that met a transient failure
 }
 
 func (c *comparison) Write(rows []store.Row) error {
 	for _, r := range rows {
 		c.rows++
 		old := c.stored.Cells[r.Cell()].Values[r.Replicate-1]
-		if old != r.Value && !(math.IsNaN(old) && math.IsNaN(r.Value)) {
-			c.difference = fmt.Sprintf("this build gives other numbers (%s on %s, n = %d, replicate %d)", r.Estimator, r.Truth, r.N, r.Replicate)
+		if old == r.Value || math.IsNaN(old) && math.IsNaN(r.Value) {
+			continue
+		}
+		where := fmt.Sprintf("on %s, n = %d, replicate %d", r.Truth, r.N, r.Replicate)
+		if r.Transient() {
+			c.unchecked = fmt.Sprintf("%s %s: %s", r.Estimator, where, strings.TrimSuffix(r.Failure, store.TransientNote))
+		} else {
+			c.differences[r.Estimator] = where
 		}
 	}
 	return nil

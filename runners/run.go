@@ -8,7 +8,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"maps"
 	"runtime"
 	"time"
 
@@ -64,7 +63,7 @@ func (p *Plan) Run(ctx context.Context, dir *store.Dir, o Options) (fits int, er
 	defer stop()
 	missing, err := p.begin(ctx, dir, &o)
 	if err == nil && o.Shard.Count > 0 {
-		err = p.pinScripts(dir)
+		err = recordScripts(dir, p.externals()) // for other processes to compare with
 	}
 	if err != nil {
 		return 0, err
@@ -84,23 +83,7 @@ func (p *Plan) Begin(ctx context.Context, dir *store.Dir, o Options) (FitSet, er
 	if err != nil {
 		return nil, err
 	}
-	return missing, p.pinScripts(dir)
-}
-
-// pinScripts records the code of the external estimators before any fit of
-// theirs is stored, for other processes to compare with.
-func (p *Plan) pinScripts(dir *store.Dir) error {
-	externals := p.externals()
-	if len(externals) == 0 {
-		return nil
-	}
-	m := *dir.Manifest
-	m.Scripts = map[string]sim.Provenance{}
-	maps.Copy(m.Scripts, dir.Manifest.Scripts)
-	for name, e := range externals {
-		m.Scripts[name] = e.Provenance(m.Scripts[name])
-	}
-	return dir.Begin(&m)
+	return missing, recordScripts(dir, p.externals())
 }
 
 // Manifest returns the manifest that a run with these options writes.

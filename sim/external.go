@@ -47,6 +47,12 @@ type Fallible interface {
 	TakeErr() error
 }
 
+// A Timed estimate knows how long its fit took. Runs store that in place of
+// their own timing, which may include the start of an interpreter.
+type Timed interface {
+	FitTime() time.Duration
+}
+
 // A Provenance identifies the code of an External estimator.
 type Provenance struct {
 	ID          string            `json:"id"`                 // a hash of all that is loaded before the first fit

@@ -23,6 +23,7 @@ type fitFlags struct {
 	datafile.Options
 	estimators, metrics, at    []string
 	truth, noise, format, plot string
+	timeout                    timeout
 }
 
 var fitFormats = []string{"table", "csv", "json"}
@@ -61,6 +62,7 @@ bench fit draws.txt --estimator kde:h=oracle --truth mw10 --metric l1 --metric k
 	flags.StringVar(&f.plot, "plot", "", "draw the estimates in this `file`, which ends in .png, .svg or .pdf")
 	flags.StringVar(&f.truth, "truth", "", "the true density, as `name:key=value,...`, to measure and draw against")
 	flags.StringArrayVar(&f.metrics, "metric", nil, "a distance from the truth, as `name:key=value,...` (repeats; default l1, or ks with ecdf)")
+	f.timeout.define(flags)
 	flags.StringVar(&f.Separator, "separator", "", "what is between cells: comma, semicolon, tab, space, pipe or none")
 	flags.StringVar(&f.Decimal, "decimal", "", "the decimal `mark`: point or comma")
 	flags.StringVar(&f.Header, "header", "", "whether the first line holds names: yes or no")
@@ -164,6 +166,11 @@ func (a *app) fit(path string, f fitFlags) error {
 	if err != nil {
 		return err
 	}
+	stop, err := runners.Start(sim.Limits{Timeout: f.timeout.Duration, Notice: a.say}, r.estimators...)
+	if err != nil {
+		return err
+	}
+	defer stop()
 	data, source, err := a.readData(path, f)
 	if err != nil {
 		return err
@@ -193,6 +200,13 @@ func (a *app) fit(path string, f fitFlags) error {
 		}
 		if err := a.printFit(s, f.format, r); err != nil {
 			return err
+		}
+	}
+	for _, fit := range fits {
+		if fallible, ok := fit.Estimate.(sim.Fallible); ok {
+			if err := fallible.TakeErr(); err != nil {
+				failures = append(failures, fmt.Sprintf("%s failed to give its density: %v", fit.label, err))
+			}
 		}
 	}
 	if len(failures) > 0 {

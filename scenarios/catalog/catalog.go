@@ -11,6 +11,7 @@ import (
 	"github.com/ratebench/ratebench/estimators/kernel"
 	"github.com/ratebench/ratebench/estimators/parametric"
 	"github.com/ratebench/ratebench/estimators/penalized"
+	"github.com/ratebench/ratebench/estimators/script"
 	"github.com/ratebench/ratebench/estimators/shape"
 	"github.com/ratebench/ratebench/sim"
 	"github.com/ratebench/ratebench/sim/metrics"
@@ -35,7 +36,10 @@ func Estimators() []spec.Entry[sim.Estimator] {
 		estimator[shape.LogConcave]("maximum likelihood among log-concave densities"),
 		estimator[shape.Monotone]("smoothed maximum likelihood among densities that decrease from 0"),
 		estimator[shape.Unimodal]("smoothed maximum likelihood among unimodal densities"),
-	}, deconvEntries(), sieveEntries(), constrainedEntries())
+	}, deconvEntries(), sieveEntries(), constrainedEntries(), []spec.Entry[sim.Estimator]{
+		estimator[script.R]("your own estimator in R, such as fit <- function(x) density(x)"),
+		estimator[script.Python]("your own estimator in Python, with NumPy"),
+	})
 }
 
 // estimator makes the entry of a type whose zero value has the defaults, and

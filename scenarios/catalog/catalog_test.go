@@ -129,7 +129,8 @@ func TestEveryEstimatorConforms(t *testing.T) {
 		})
 	}
 	for _, entry := range Estimators() {
-		if checked[entry.Name] == "" {
+		// Scripts need interpreters, and are checked in their own package.
+		if checked[entry.Name] == "" && entry.Name != "r" && entry.Name != "python" {
 			t.Errorf("%s is not checked", entry.Name)
 		}
 		for _, o := range entry.Options {
@@ -144,11 +145,12 @@ func TestEveryEstimatorConforms(t *testing.T) {
 
 func TestCanonicalNames(t *testing.T) {
 	for text, want := range map[string]string{
-		"kde:h=sj,kernel=gaussian":                 "kde",
-		"kde: kernel = laplace , h=1/2":            "kde:h=0.5,kernel=laplace",
-		"kde:to=1e21,from=-0":                      "kde:from=0,to=1e21",
-		"histogram:origin=0.0,h=2*n^(-1/4)":        "histogram:h=2*n^-0.25",
-		"kde:label==a_b & <i>50%</i>, | ../c,h=.1": "kde:h=0.1",
+		"kde:h=sj,kernel=gaussian":                                   "kde",
+		"kde: kernel = laplace , h=1/2":                              "kde:h=0.5,kernel=laplace",
+		"r:k=3,label==a_b & <i>50%</i>, | ../c,bw_2=SJ,file=./est.R": "r:bw_2=SJ,file=est.R,k=3",
+		"kde:to=1e21,from=-0":                                        "kde:from=0,to=1e21",
+		"histogram:origin=0.0,h=2*n^(-1/4)":                          "histogram:h=2*n^-0.25",
+		"kde:label==a_b & <i>50%</i>, | ../c,h=.1":                   "kde:h=0.1",
 	} {
 		e, err := Estimator(text)
 		if err != nil || e.Name() != want {

@@ -30,7 +30,7 @@ func Split(text string) (name string, args []Arg, err error) {
 
 var (
 	labelKey = regexp.MustCompile(`[:,]\s*label=`)
-	nextKey  = regexp.MustCompile(`,[a-z]+=`)
+	nextKey  = regexp.MustCompile(`,[a-zA-Z][\w.]*=`)
 )
 
 // CutLabel removes label=TEXT from an entry. The label may hold any character,

@@ -11,7 +11,8 @@
 // The first key is canonical and the rest are aliases. A field is a float64, a
 // *float64 (nil means absent), an int, a string type (a choices tag, such as
 // "a|b", limits it), or a fmt.Stringer whose type was given to [Register].
-// The fields of an embedded struct count as the struct's own.
+// The fields of an embedded struct count as the struct's own. A field of type
+// map[string]string with the tag rest takes all other keys.
 package spec
 
 import (
@@ -70,7 +71,25 @@ func Name[C any](base string, config C) string {
 			args = append(args, Arg{o.Key, text})
 		}
 	}
+	if rest := restOf(&config); rest != nil {
+		for key, value := range *rest {
+			args = append(args, Arg{key, value})
+		}
+	}
 	return Join(base, args)
+}
+
+// restOf returns the field that takes all other keys, or nil.
+func restOf[C any](config *C) *map[string]string {
+	t := reflect.TypeFor[C]()
+	for i := range t.NumField() {
+		if v := reflect.ValueOf(config).Elem().Field(i); v.Kind() == reflect.Map {
+			if _, ok := t.Field(i).Tag.Lookup("rest"); ok {
+				return v.Addr().Interface().(*map[string]string)
+			}
+		}
+	}
+	return nil
 }
 
 // Join returns base:key=value,key=value with the keys sorted.
@@ -119,6 +138,16 @@ func Decode[C any](args []Arg) (C, error) {
 	texts := make([]string, len(options))
 	for _, a := range args {
 		i := slices.IndexFunc(options, func(o Option) bool { return o.Key == a.Key || slices.Contains(o.Aliases, a.Key) })
+		if rest := restOf(&config); i < 0 && rest != nil {
+			if _, given := (*rest)[a.Key]; given {
+				return config, fmt.Errorf("key %q is given twice", a.Key)
+			}
+			if *rest == nil {
+				*rest = map[string]string{}
+			}
+			(*rest)[a.Key] = a.Value
+			continue
+		}
 		switch {
 		case len(options) == 0:
 			return config, fmt.Errorf("unknown key %q: it has no keys of its own", a.Key)

@@ -71,8 +71,12 @@ func Lock(path string, reserved []string) (*Dir, error) {
 func (d *Dir) Close() error { return d.lock.Unlock() }
 
 // Begin makes m the manifest. It removes the files derived from the request
-// before, and what a killed process left half written.
+// before, and what a killed process left half written. If m has no Scripts, it
+// gets those of the stored fits.
 func (d *Dir) Begin(m *Manifest) error {
+	if m.Scripts == nil && d.Manifest != nil {
+		m.Scripts = d.Manifest.Scripts
+	}
 	stale, err := d.derived()
 	if err != nil {
 		return err
@@ -108,24 +112,12 @@ func (d *Dir) writeManifest(name string, m *Manifest) error {
 
 // SetAside moves the stored fits to a new folder earlier/N, which is a run of
 // its own, and returns that folder. It returns "" if there are no fits.
-func (d *Dir) SetAside() (string, error) {
+func (d *Dir) SetAside() (folder string, err error) {
 	parts, err := partNames(d.Path)
-	if err != nil || len(parts) == 0 {
-		return "", err
+	if err == nil && len(parts) > 0 {
+		folder, err = d.newEarlier(d.Manifest)
 	}
-	var folder string
-	for n := 1; ; n++ {
-		folder = filepath.Join("earlier", strconv.Itoa(n))
-		if _, err := os.Lstat(filepath.Join(d.Path, folder)); err != nil {
-			break
-		}
-	}
-	// The manifest goes first, so that no part is ever without one.
-	if err := d.writeManifest(filepath.Join(folder, manifestName), d.Manifest); err != nil {
-		return "", err
-	}
-	folder = filepath.Join(d.Path, folder)
-	if err := os.Mkdir(filepath.Join(folder, partsName), 0o777); err != nil {
+	if err != nil {
 		return "", err
 	}
 	for _, name := range parts {
@@ -133,7 +125,26 @@ func (d *Dir) SetAside() (string, error) {
 			return "", err
 		}
 	}
+	if d.Manifest != nil {
+		d.Manifest.Scripts = nil
+	}
 	return folder, nil
+}
+
+// newEarlier makes a new folder earlier/N with m as its manifest, and returns it.
+func (d *Dir) newEarlier(m *Manifest) (folder string, err error) {
+	for n := 1; ; n++ {
+		folder = filepath.Join("earlier", strconv.Itoa(n))
+		if _, err := os.Lstat(filepath.Join(d.Path, folder)); err != nil {
+			break
+		}
+	}
+	// The manifest goes first, so that no part is ever without one.
+	if err := d.writeManifest(filepath.Join(folder, manifestName), m); err != nil {
+		return "", err
+	}
+	folder = filepath.Join(d.Path, folder)
+	return folder, os.Mkdir(filepath.Join(folder, partsName), 0o777)
 }
 
 // A File is derived from the run. Its name is relative to the run's directory.

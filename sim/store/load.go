@@ -19,6 +19,7 @@ type Fits struct {
 
 	Failure      string // the message of the first replicate that failed
 	FirstFailure int    // and its number
+	Transient    int    // how many of the failures may not recur
 	Flags        map[string]int
 
 	Seconds, MetricSeconds float64 // in all
@@ -68,6 +69,9 @@ func (f *Fits) add(row *Row) {
 		f.Values[replicate-1] = row.Value
 	} else if f.FirstFailure == 0 || replicate < f.FirstFailure {
 		f.Failure, f.FirstFailure = row.Failure, replicate
+	}
+	if row.Transient() {
+		f.Transient++
 	}
 	if row.Flags == "" {
 		return

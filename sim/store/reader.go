@@ -49,10 +49,17 @@ func scan(dir string, m *Manifest, skip string, visit func(Build, []Row)) error 
 	}
 	r := partReader{seed: m.Seed, skip: skip, visit: visit}
 	for _, name := range names {
-		path := filepath.Join(dir, partsName, name)
-		if err := r.read(path); err != nil {
-			return fmt.Errorf("cannot read %s: %w; move it away, and the next run will compute its fits again", path, err)
+		if err := r.readNamed(filepath.Join(dir, partsName, name)); err != nil {
+			return err
 		}
+	}
+	return nil
+}
+
+// readNamed is read, with an error that says what to do.
+func (r *partReader) readNamed(path string) error {
+	if err := r.read(path); err != nil {
+		return fmt.Errorf("cannot read %s: %w; move it away, and the next run will compute its fits again", path, err)
 	}
 	return nil
 }

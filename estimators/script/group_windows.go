@@ -1,0 +1,65 @@
+package script
+
+import (
+	"errors"
+	"os"
+	"os/exec"
+	"syscall"
+	"unsafe"
+
+	"golang.org/x/sys/windows"
+)
+
+// A group is an interpreter with all that it starts: a job, which Windows kills
+// when its handle closes, as it does however this program ends.
+type group struct{ job windows.Handle }
+
+var resumeProcess = windows.NewLazySystemDLL("ntdll.dll").NewProc("NtResumeProcess")
+
+// startGroup starts cmd, suspended until it is in the job so that no child escapes.
+func startGroup(cmd *exec.Cmd, _ string) (*group, error) {
+	job, err := windows.CreateJobObject(nil, nil)
+	if err != nil {
+		return nil, err
+	}
+	g := &group{job}
+	var limits windows.JOBOBJECT_EXTENDED_LIMIT_INFORMATION
+	limits.BasicLimitInformation.LimitFlags = windows.JOB_OBJECT_LIMIT_KILL_ON_JOB_CLOSE
+	_, err = windows.SetInformationJobObject(job, windows.JobObjectExtendedLimitInformation, uintptr(unsafe.Pointer(&limits)), uint32(unsafe.Sizeof(limits)))
+	if err == nil {
+		cmd.SysProcAttr = &syscall.SysProcAttr{CreationFlags: windows.CREATE_SUSPENDED | windows.CREATE_NO_WINDOW}
+		err = cmd.Start()
+	}
+	if err == nil {
+		if err = g.adopt(cmd.Process.Pid); err != nil {
+			cmd.Process.Kill()
+			cmd.Wait()
+		}
+	}
+	if err != nil {
+		g.kill()
+		return nil, err
+	}
+	return g, nil
+}
+
+func (g *group) adopt(pid int) error {
+	process, err := windows.OpenProcess(windows.PROCESS_SET_QUOTA|windows.PROCESS_TERMINATE|windows.PROCESS_SUSPEND_RESUME, false, uint32(pid))
+	if err != nil {
+		return err
+	}
+	defer windows.CloseHandle(process)
+	if err := windows.AssignProcessToJobObject(g.job, process); err != nil {
+		return err
+	}
+	if status, _, _ := resumeProcess.Call(uintptr(process)); uint32(status) != 0 {
+		return errors.New("the process cannot be resumed")
+	}
+	return nil
+}
+
+// kill ends the group.
+func (g *group) kill() { windows.CloseHandle(g.job) }
+
+// wasKilled reports false: an exit status does not tell.
+func wasKilled(*os.ProcessState) bool { return false }
