@@ -15,7 +15,7 @@ import (
 // family is how many pairs of curves the claim was made of.
 func judgeBeats(claim sim.Beats, family int, c, other *Curve) (Verdict, string) {
 	statistic, unfit := footing(claim.Statistic, c, other)
-	if statistic == sim.Mean && unfit != "" && unfit != infiniteMean {
+	if statistic == sim.Mean && unfit == heavyTails {
 		return Inconclusive, unfit
 	}
 	comparisons := max(family, 1) * len(c.Cells)

@@ -131,10 +131,7 @@ func (l *layout) finish() []*Panel {
 	for i, p := range slices.Backward(l.order) {
 		place[p.Scenario] = i
 		for _, c := range p.Curves {
-			c.Trends = []Trend{c.trend("", axes{})}
-			for _, statistic := range p.Statistics()[1:] {
-				c.Trends = append(c.Trends, c.trend(statistic, axes{}))
-			}
+			c.fitTrends()
 		}
 	}
 	slices.SortStableFunc(l.order, func(a, b *Panel) int { return place[a.Scenario] - place[b.Scenario] })

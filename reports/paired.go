@@ -18,10 +18,14 @@ type Ratio struct {
 	Pairs     int
 
 	// t is the two errors' difference in standard errors, positive if the
-	// numerator is the larger. It is infinite if the difference never varies.
+	// numerator is the larger. It is infinite if the difference is, or never varies;
+	// signs then counts the samples that show it.
 	t     float64
+	signs int
 	equal bool // on every sample
 }
+
+var noRatio = Ratio{Value: math.NaN(), Low: math.NaN(), High: math.NaN(), t: math.NaN()}
 
 // chance returns the one-sided p-value of the difference seen. One that is within
 // the metrics' accuracy may come from the integration, so it counts for nothing.
@@ -30,7 +34,7 @@ func (r Ratio) chance() float64 {
 	case math.IsNaN(r.t) || r.Pairs < 2 || r.slight():
 		return 1
 	case math.IsInf(r.t, 0):
-		return math.Ldexp(1, -r.Pairs) // the sign test
+		return math.Ldexp(1, -r.signs) // the sign test
 	}
 	return distuv.StudentsT{Sigma: 1, Nu: float64(r.Pairs - 1)}.CDF(-math.Abs(r.t))
 }
@@ -52,8 +56,8 @@ func pairUp(top, bottom []float64) (a, b []float64) {
 // pairedRatio compares the Mean, Median, MSE or RMS of two cells' errors.
 func pairedRatio(top, bottom []float64, statistic sim.Statistic) Ratio {
 	a, b := pairUp(top, bottom)
-	nan := math.NaN()
-	r := Ratio{Value: nan, Low: nan, High: nan, t: nan, Pairs: len(a), equal: slices.Equal(a, b)}
+	r := noRatio
+	r.Pairs, r.signs, r.equal = len(a), len(a), slices.Equal(a, b)
 	switch {
 	case r.Pairs == 0:
 	case statistic == sim.Median:
@@ -80,6 +84,7 @@ func (r *Ratio) ofMeans(a, b []float64, squares bool) {
 	if topInfinite, bottomInfinite := math.IsInf(topSize, 0), math.IsInf(bottomSize, 0); topInfinite || bottomInfinite {
 		if r.Value = sizes; topInfinite != bottomInfinite {
 			r.t = math.Copysign(math.Inf(1), sizes-1)
+			r.signs = len(slices.DeleteFunc(slices.Concat(a, b), func(v float64) bool { return !math.IsInf(v, 0) }))
 		}
 		return
 	}
@@ -98,7 +103,7 @@ func (r *Ratio) ofMeans(a, b []float64, squares bool) {
 	if r.t = difference / math.Sqrt(dd/n/(n-1)); math.Abs(r.t) > 1e10 {
 		r.t *= math.Inf(1)
 	}
-	if len(a) < 2 || bottom <= 0 {
+	if len(a) < 2 || bottom <= 0 || math.IsInf(sizes, 0) {
 		return
 	}
 	k := math.Pow(critical(n-1), 2) / n / (n - 1)

@@ -19,9 +19,11 @@ type Report struct {
 	Builds   []store.Build // those that computed its fits
 	Panels   []*Panel      // in the order of the request
 	Findings []Finding
+	Contests []*Contest // once Compare has been called
 
-	Request []store.Scenario // as in the manifest
-	Command []string         // the program and the arguments of the latest run, if known
+	Request []store.Scenario          // as in the manifest
+	Command []string                  // the program and the arguments of the latest run, if known
+	Scripts map[string]sim.Provenance // the code of external estimators, by their names
 
 	curves map[store.Cell]*Curve // with N = 0
 }
@@ -41,6 +43,9 @@ type Panel struct {
 	Metric   store.Metric
 	Profile  *store.Profile // set if the metric is one
 	Curves   []*Curve
+
+	whole *Panel  // the one that it was cut from, if any
+	scale float64 // by which its errors are multiplied; 0 for none
 }
 
 // Setting describes the samples: the truth's label, with any noise, and whether
@@ -71,6 +76,12 @@ func (p *Panel) Statistics() []sim.Statistic {
 	}
 	return []sim.Statistic{sim.Mean}
 }
+
+// Words names a statistic of the panel's metric, as in "Mean L1 error".
+func (p *Panel) Words(statistic sim.Statistic) string { return axisWords(p, statistic) }
+
+// MetricWords returns a metric's name as prose has it, such as "L1 error".
+func MetricWords(name string) string { return metricWords(name) }
 
 // usual returns statistic or, if that is empty, the panel's first.
 func (p *Panel) usual(statistic sim.Statistic) sim.Statistic {
@@ -107,6 +118,13 @@ func (c *Curve) trend(statistic sim.Statistic, on axes) Trend {
 	return t
 }
 
+func (c *Curve) fitTrends() {
+	c.Trends = []Trend{c.trend("", axes{})}
+	for _, statistic := range c.Statistics()[1:] {
+		c.Trends = append(c.Trends, c.trend(statistic, axes{}))
+	}
+}
+
 // A Cell summarises the replicates at one size.
 type Cell struct {
 	N          int
@@ -140,11 +158,14 @@ func Read(dir string) (*Report, error) {
 	if err != nil {
 		return nil, err
 	}
+	if err := m.Whole(dir); err != nil {
+		return nil, err
+	}
 	results, err := store.Load(dir, m, m.Request)
 	if err != nil {
 		return nil, err
 	}
-	r := &Report{Seed: m.Seed, Builds: results.Builds, Request: m.Request, Command: m.Command}
+	r := &Report{Seed: m.Seed, Builds: results.Builds, Request: m.Request, Command: m.Command, Scripts: m.Scripts}
 	slices.SortFunc(r.Builds, func(a, b store.Build) int { return cmp.Or(cmp.Compare(a.ID, b.ID), cmp.Compare(a.CPU, b.CPU)) })
 	l := layOut(m.Request, results)
 	for _, s := range m.Request {

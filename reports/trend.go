@@ -177,7 +177,10 @@ func nearestFamiliar(slope float64) float64 {
 	return slices.MinFunc(familiar, func(a, b float64) int { return cmp.Compare(math.Abs(a-slope), math.Abs(b-slope)) })
 }
 
-const infiniteMean = "the mean is infinite"
+const (
+	infiniteMean = "the mean is infinite"
+	heavyTails   = "the errors are too heavy-tailed for a mean"
+)
 
 // meanIsUnfit says why a distance's mean has no standard error, or returns "".
 // That needs a tail index above 2; the sizes are pooled to judge it.
@@ -190,7 +193,7 @@ func meanIsUnfit(cells []Cell) string {
 		sum, count = sum+c.tailSum, count+float64(c.tailCount)
 	}
 	if sum/count*(1-2/math.Sqrt(count)) > 0.5 {
-		return "the errors are too heavy-tailed for a mean"
+		return heavyTails
 	}
 	return ""
 }

@@ -5,10 +5,8 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/ratebench/ratebench/sim"
-	"github.com/ratebench/ratebench/sim/spec"
 	"github.com/ratebench/ratebench/sim/store"
 )
 
@@ -152,27 +150,10 @@ func pickOne(kind, name string, list []store.Named) (string, error) {
 }
 
 // pick returns the entry that name refers to, or all of them if it is empty.
-// A name may leave out its keys, as "kde" does, if only one entry fits.
 func pick(kind, name string, list []store.Named) ([]store.Named, error) {
 	if name == "" {
 		return list, nil
 	}
-	for _, fits := range []func(store.Named) bool{
-		func(n store.Named) bool { return n.Label == name },
-		func(n store.Named) bool { return n.Name == name },
-		func(n store.Named) bool { return strings.HasPrefix(n.Name, name+":") },
-	} {
-		found := slices.DeleteFunc(slices.Clone(list), func(n store.Named) bool { return !fits(n) })
-		if len(found) > 1 {
-			return nil, fmt.Errorf("the %s %q could be %q or %q", kind, name, found[0].Label, found[1].Label)
-		}
-		if len(found) == 1 {
-			return found, nil
-		}
-	}
-	labels := make([]string, len(list))
-	for i, n := range list {
-		labels[i] = n.Label
-	}
-	return nil, spec.Unknown(kind, name, labels)
+	found, err := store.Pick(kind, name, list)
+	return []store.Named{found}, err
 }

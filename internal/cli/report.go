@@ -1,9 +1,11 @@
 package cli
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"path"
+	"path/filepath"
 	"runtime"
 	"slices"
 	"strings"
@@ -16,19 +18,23 @@ import (
 	"github.com/ratebench/ratebench/reports/plots"
 	"github.com/ratebench/ratebench/reports/tables"
 	"github.com/ratebench/ratebench/runners"
+	"github.com/ratebench/ratebench/sim"
 	"github.com/ratebench/ratebench/sim/spec"
 	"github.com/ratebench/ratebench/sim/store"
 )
 
 // output holds the flags that say how to report.
 type output struct {
-	formats []string
-	strict  bool
+	formats  []string
+	strict   bool
+	baseline string
+	times    bool
+	view     view // only report has its flags
 }
 
 var (
 	plotFormats = []string{"png", "svg", "pdf"}
-	allFormats  = append([]string{"csv", "md", "html", "junit"}, plotFormats...)
+	allFormats  = append([]string{"csv", "md", "tex", "html", "junit"}, plotFormats...)
 )
 
 const (
@@ -38,12 +44,14 @@ const (
 
 // derivedNames lists what a report may write in a run's directory.
 func derivedNames() []string {
-	return append([]string{markdownName, htmlName, junitName, plotsName}, tables.CSVNames...)
+	return append([]string{markdownName, htmlName, junitName, plotsName, selectionsName, tables.LaTeXFolder}, tables.CSVNames...)
 }
 
 func (o *output) define(flags *pflag.FlagSet) {
 	flags.StringSliceVar(&o.formats, "formats", allFormats, "`kinds` of file to write, or none")
 	flags.BoolVar(&o.strict, "strict", false, "exit 1 on an inconclusive claim too")
+	flags.StringVar(&o.baseline, "baseline", "", "give each error's ratio to that of the estimator of this `label` or name")
+	flags.BoolVar(&o.times, "times", false, "put the time of a fit in Markdown, LaTeX and HTML too, which then differ from run to run")
 }
 
 func (o output) check() error {
@@ -57,35 +65,54 @@ func (o output) check() error {
 
 func (o output) has(format string) bool { return slices.Contains(o.formats, format) }
 
+// rules returns how the estimators are to be compared.
+func (o output) rules() reports.Rules {
+	return reports.Rules{Baseline: o.baseline, Statistic: sim.Statistic(o.view.statistic)}
+}
+
 func (a *app) reportCommand() *cobra.Command {
 	var o output
 	c := &cobra.Command{
 		Use:   "report DIR",
 		Short: "Print a stored run's tables, and write its files again",
+		Long: `Print a stored run's tables, and write its files again. A selection, a scale or a
+statistic leaves the run's own files alone, and writes to a folder of its own.`,
 		Example: a.examples(`bench report results/headline
-bench report results/headline --formats none`),
-		RunE: func(_ *cobra.Command, args []string) error {
+bench report results/headline --formats none
+bench report results/adhoc --baseline kde
+bench report results/adhoc --metric ise --sizes 400 --scale 1000 --formats tex,pdf --out paper/table1
+bench report results/adhoc --truth mw1,mw10 --print tex`),
+		RunE: func(c *cobra.Command, args []string) error {
 			if len(args) != 1 {
 				return errors.New("report takes one argument, the directory of a run")
 			}
-			if err := o.check(); err != nil {
+			if err := errors.Join(o.check(), o.view.parse()); err != nil {
 				return err
 			}
-			if _, err := store.ReadManifest(args[0]); err != nil {
+			m, err := store.ReadManifest(args[0])
+			if err == nil {
+				err = o.rules().Check(m.Request)
+			}
+			if err != nil {
 				return err
 			}
-			if !slices.ContainsFunc(allFormats, o.has) {
-				return a.report(&store.Dir{Path: args[0]}, o, "")
+			if o.view.print != "text" && o.view.export == "" && !c.Flags().Changed("formats") {
+				o.formats = nil
+			}
+			if o.view.export != "" || !slices.ContainsFunc(allFormats, o.has) {
+				return a.report(&store.Dir{Path: args[0], Manifest: m}, o, "")
 			}
 			dir, err := store.Lock(args[0], nil)
 			if err != nil {
-				return fmt.Errorf("%w (--formats none only prints)", err)
+				return fmt.Errorf("%w (--formats none only prints, and --out writes elsewhere)", err)
 			}
 			defer dir.Close()
 			return a.report(dir, o, "")
 		},
 	}
+	c.Flags().SortFlags = false
 	o.define(c.Flags())
+	o.view.define(c.Flags())
 	return c
 }
 
@@ -93,32 +120,101 @@ bench report results/headline --formats none`),
 // and returns what is wrong with the run.
 func (a *app) report(dir *store.Dir, o output, done string) error {
 	r, err := reports.Read(dir.Path)
+	if err == nil {
+		err = o.rules().Check(r.Request)
+	}
+	if err == nil {
+		r, err = r.Select(o.view.Selection)
+	}
 	if err != nil {
 		return err
 	}
-	all := tables.Of(r)
-	files, err := o.files(r, all)
-	if err == nil && o.has("html") {
-		var page []store.File
-		page, err = a.htmlFiles(dir, r, all)
-		files = append(files, page...)
+	shown := r.Scaled(cmp.Or(o.view.factor, 1))
+	shown.Compare(o.rules())
+	files, err := a.derive(dir, shown, o)
+	if o.has("csv") { // never scaled, since programs read it
+		if r != shown {
+			r.Compare(o.rules())
+		}
+		files = append(files, tables.CSV(r)...)
 	}
-	if err == nil && o.has("junit") {
-		var cases []store.File
-		cases, err = junitFiles(r, o.strict)
-		files = append(files, cases...)
-	}
+	where := dir.Path
 	if err == nil && len(files) > 0 {
-		err = dir.WriteDerived(files)
+		where, err = o.write(dir, files)
 	}
-	_, printErr := fmt.Fprintf(a.stdout, "%s\n%s\n%sResults are in %s\n", tables.Text(all...), tables.Printable(tables.Provenance(r)), done, tables.Printable(dir.Path))
-	if err := errors.Join(err, printErr); err != nil {
+	if err == nil {
+		done += "Results are in " + tables.Printable(where)
+	}
+	if err := errors.Join(err, a.print(shown, o, done)); err != nil {
 		return err
 	}
 	return o.judge(r.Totals())
 }
 
-func (o output) files(r *reports.Report, all []tables.Table) ([]store.File, error) {
+// write puts the files where the flags say, and returns that directory.
+func (o output) write(dir *store.Dir, files []store.File) (string, error) {
+	if o.view.export != "" {
+		return o.view.export, store.Export(o.view.export, files)
+	}
+	folder := o.view.folder(o.baseline)
+	if folder == "" {
+		return dir.Path, dir.WriteDerived(files)
+	}
+	for i := range files {
+		files[i].Name = path.Join(folder, files[i].Name)
+	}
+	return filepath.Join(dir.Path, folder), dir.WriteDerived(files)
+}
+
+func (a *app) print(r *reports.Report, o output, last string) (err error) {
+	switch options := (tables.Options{Times: o.times}); o.view.print {
+	case "md":
+		_, err = a.stdout.Write(tables.Document(r, tables.Of(r, options), nil))
+	case "tex":
+		files := tables.LaTeX(r, options)
+		for _, f := range files[:len(files)-1] {
+			if err == nil {
+				_, err = fmt.Fprintf(a.stdout, "%% %s\n%s\n", path.Base(f.Name), f.Data)
+			}
+		}
+	default:
+		text := tables.Text(tables.Of(r, tables.Options{Times: true, Brief: true})...)
+		_, err = fmt.Fprintf(a.stdout, "%s\n%s\n%s\n", text, tables.Printable(tables.Provenance(r)), last)
+	}
+	return err
+}
+
+// derive returns the files of the formats asked for, but CSV.
+func (a *app) derive(dir *store.Dir, r *reports.Report, o output) ([]store.File, error) {
+	files, err := o.plots(r)
+	if err != nil {
+		return nil, err
+	}
+	var all []tables.Table
+	options := tables.Options{Times: o.times}
+	if o.has("md") || o.has("html") {
+		all = tables.Of(r, options)
+	}
+	if o.has("md") {
+		files = append(files, store.File{Name: markdownName, Data: tables.Document(r, all, files)})
+	}
+	if o.has("tex") {
+		files = append(files, tables.LaTeX(r, options)...)
+	}
+	var page, cases []store.File
+	if o.has("html") {
+		page, err = a.htmlFiles(dir, r, all)
+	}
+	if err == nil && o.has("junit") {
+		cases, err = junitFiles(r, o.strict)
+	}
+	return slices.Concat(files, page, cases), err
+}
+
+func (o output) plots(r *reports.Report) ([]store.File, error) {
+	if !slices.ContainsFunc(plotFormats, o.has) {
+		return nil, nil
+	}
 	figures := r.Figures()
 	var group errgroup.Group
 	group.SetLimit(min(runtime.GOMAXPROCS(0), 8))
@@ -138,14 +234,7 @@ func (o output) files(r *reports.Report, all []tables.Table) ([]store.File, erro
 	if err := group.Wait(); err != nil {
 		return nil, err
 	}
-	files = slices.DeleteFunc(files, func(f store.File) bool { return f.Data == nil })
-	if o.has("md") {
-		files = append(files, store.File{Name: markdownName, Data: tables.Document(r, all, files)})
-	}
-	if o.has("csv") {
-		files = append(files, tables.CSV(r)...)
-	}
-	return files, nil
+	return slices.DeleteFunc(files, func(f store.File) bool { return f.Data == nil }), nil
 }
 
 // judge returns the error that gives a run its exit status.

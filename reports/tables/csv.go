@@ -14,19 +14,18 @@ import (
 )
 
 // CSVNames lists the files that CSV returns.
-var CSVNames = []string{"summary.csv", "rates.csv", "local_slopes.csv", "claims.csv", "timing.csv", "profiles.csv"}
+var CSVNames = []string{"summary.csv", "rates.csv", "local_slopes.csv", "claims.csv", "timing.csv", "comparisons.csv", "ranks.csv", "profiles.csv"}
 
 // CSV returns the report as the files of CSVNames, the last only if it has a
 // profile. Numbers keep every bit, and only timing.csv differs between two runs
 // of one request.
 func CSV(r *reports.Report) []store.File {
-	header := func(names string) [][]string { return [][]string{strings.Split(names+",noise,sampling", ",")} }
 	const curve = "scenario,truth,estimator,metric,"
 	summary := header(curve + "n,replicates,failures,mean,se,median,median_se,variance,variance_se,rms,rms_se,infinite,missing,flags")
 	rates := header(curve + "slope,low,high,tail_slope,tail_low,tail_high,statistic,drift,nearest,note")
 	local := header(curve + "statistic,from_n,to_n,slope,low,high")
 	claims := header("scenario,claim,verdict,expected,reason,truth,estimator,metric,source")
-	timing := header(curve + "n,replicates,fit_seconds,metric_seconds")
+	timing := header(curve + "n,replicates,fit_seconds,metric_seconds,mean,se")
 	profiles := header(curve + "n,replicates,statistic,integral,se,note")
 	for _, p := range r.Panels {
 		// By label, so that the order of the estimators changes no byte.
@@ -45,7 +44,7 @@ func CSV(r *reports.Report) []store.File {
 				summary = append(summary, row(counts(x.N, x.Replicates, x.Failures),
 					numbers(x.Mean.Value, x.Mean.SE, x.Median.Value, x.Median.SE, x.Variance.Value, x.Variance.SE, x.RMS.Value, x.RMS.SE),
 					counts(x.Infinite, x.Missing), texts(flagCounts(x.Flags))))
-				timing = append(timing, row(counts(x.N, x.Replicates), numbers(x.Seconds, x.MetricSeconds)))
+				timing = append(timing, row(counts(x.N, x.Replicates), numbers(x.Seconds, x.MetricSeconds, x.Mean.Value, x.Mean.SE)))
 			}
 			for _, t := range c.Trends {
 				rates = append(rates, row(slope(t.Overall), slope(t.Tail), texts(string(t.Statistic)), numbers(t.Drift.Value, t.Nearest), texts(t.Note)))
@@ -60,7 +59,7 @@ func CSV(r *reports.Report) []store.File {
 		claims = append(claims, append(texts(c.Scenario, f.Words, string(f.Verdict), string(f.Expected), f.Reason, c.Truth.Label, c.Estimator.Label, c.Metric.Name, f.Source), sampling(c.Panel)...))
 	}
 	var files []store.File
-	for i, records := range [][][]string{summary, rates, local, claims, timing, profiles} {
+	for i, records := range [][][]string{summary, rates, local, claims, timing, comparisonRecords(r), rankRecords(r), profiles} {
 		if len(records) == 1 && CSVNames[i] == "profiles.csv" {
 			break
 		}
@@ -70,6 +69,61 @@ func CSV(r *reports.Report) []store.File {
 	}
 	return files
 }
+
+func header(names string) [][]string { return [][]string{strings.Split(names+",noise,sampling", ",")} }
+
+func comparisonRecords(r *reports.Report) [][]string {
+	records := header("scenario,truth,estimator,metric,n,statistic,error,se,failures,rank,best,over_best,over_best_low,over_best_high,baseline,ratio,low,high,pairs,note")
+	for _, c := range r.Contests {
+		if c.Panels[0].Derived() || len(c.Estimators) < 2 && c.Baseline.Name == "" {
+			continue
+		}
+		order := byLabel(c.Estimators)
+		for _, m := range c.Comparisons {
+			for _, i := range order {
+				e := m.Entries[i]
+				if e.Cell == nil {
+					continue
+				}
+				own, rank, pairs := e.Cell.Of(m.Statistic), cmp.Or(e.Rank, math.NaN()), ""
+				if c.Baseline.Name != "" {
+					pairs = strconv.Itoa(e.ToBaseline.Pairs)
+				}
+				records = append(records, slices.Concat(texts(m.Scenario, m.Truth.Label, c.Estimators[i].Label, m.Metric.Name), counts(m.N),
+					texts(string(m.Statistic)), numbers(own.Value, own.SE), counts(e.Cell.Failures), numbers(rank), texts(strconv.FormatBool(e.Best)),
+					ratio(e.ToSmallest), texts(c.Baseline.Label), ratio(e.ToBaseline), []string{pairs}, texts(m.Note), sampling(m.Panel)))
+			}
+		}
+	}
+	return records
+}
+
+func rankRecords(r *reports.Report) [][]string {
+	records := header("scenario,estimator,metric,n,truths,mean_rank,best")
+	for _, c := range r.Contests {
+		p, order := c.Panels[0], byLabel(c.Estimators)
+		for _, ranking := range c.Rankings {
+			for _, i := range order {
+				place := ranking.Places[i]
+				records = append(records, slices.Concat(texts(p.Scenario, c.Estimators[i].Label, p.Metric.Name), counts(ranking.N, ranking.Truths),
+					numbers(place.Rank), counts(place.Best), texts(ranking.Noise.Label, store.Source(ranking.Counts))))
+			}
+		}
+	}
+	return records
+}
+
+// byLabel returns the indices of a list in the order of its labels.
+func byLabel(list []store.Named) []int {
+	order := make([]int, len(list))
+	for i := range order {
+		order[i] = i
+	}
+	slices.SortFunc(order, func(i, j int) int { return cmp.Compare(list[i].Label, list[j].Label) })
+	return order
+}
+
+func ratio(r reports.Ratio) []string { return numbers(r.Value, r.Low, r.High) }
 
 // sampling returns the last columns of every file.
 func sampling(p *reports.Panel) []string { return texts(p.Noise.Label, store.Source(p.Counts)) }

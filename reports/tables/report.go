@@ -15,12 +15,48 @@ import (
 	"github.com/ratebench/ratebench/sim/store"
 )
 
-// Of returns a report's tables: the errors of each panel, the rates, the fits
+// Options say what tables show beyond the usual.
+type Options struct {
+	// Times adds the time of a fit. Only that differs between two runs of one request.
+	Times bool
+
+	// Brief shows each error once: in its panel's table if a contest is small,
+	// and otherwise only beside those of the other truths and estimators.
+	Brief bool
+}
+
+// Of returns the tables of a report on which Compare has been called: for each
+// contest, its comparisons and the errors of each panel; then the rates, the fits
 // that failed or were flagged, and the verdicts. Empty tables are left out.
-func Of(r *reports.Report) []Table {
+func Of(r *reports.Report, o Options) []Table {
 	var tables []Table
-	for _, p := range r.Shown() {
-		tables = append(tables, errorTable(p))
+	for _, c := range r.Contests {
+		large := len(c.Comparisons)*len(c.Estimators) > 48 || len(c.Panels) > 4
+		large = large && !c.Panels[0].Derived()
+		if !large || !o.Brief {
+			rest := c.Comparisons
+			for _, p := range c.Panels {
+				end := 0
+				for end < len(rest) && rest[end].Panel == p {
+					end++
+				}
+				tables, rest = append(tables, errorTable(c, rest[:end], o)), rest[end:]
+			}
+		}
+		g := errorGrid(c)
+		if o.Times && (large || len(c.Rankings) > 0) {
+			g.addTimes()
+		}
+		if o.Brief && !large {
+			g.lines = slices.DeleteFunc(g.lines, func(l line) bool { return !l.summary })
+			g.title, g.note = "Ranks by "+c.Panels[0].Metric.Name, ""
+		}
+		if len(g.lines) > 0 && (large || len(c.Estimators) > 1 && !c.Panels[0].Derived()) {
+			tables = append(tables, g.tables()...)
+		}
+		if c.Baseline.Name != "" && (large || !o.Brief) {
+			tables = append(tables, ratioGrid(c).tables()...)
+		}
 	}
 	tables = append(tables, rateTable(r), troubleTable(r), claimTable(r))
 	return slices.DeleteFunc(tables, func(t Table) bool { return len(t.Rows) == 0 })
@@ -38,19 +74,34 @@ func Provenance(r *reports.Report) string {
 	return fmt.Sprintf("Seed %d, computed by %s.", r.Seed, strings.Join(slices.Compact(builds), " and "))
 }
 
-func errorTable(p *reports.Panel) Table {
+// errorTable lists one panel's errors, given its comparisons in a contest.
+func errorTable(contest *reports.Contest, comparisons []*reports.Comparison, o Options) Table {
+	p, comparedBy := comparisons[0].Panel, comparisons[0].Statistic
 	t := Table{
-		Title:   fmt.Sprintf("%s: %s on %s", p.Scenario, p.Metric.Name, p.Setting()),
+		Kind:    Errors,
+		Title:   fmt.Sprintf("%s: %s on %s", p.Scenario, p.Metric.Name+p.Unit(), p.Setting()),
 		Columns: []Column{{Name: "estimator"}, {Name: "n", Right: true}, {Name: "fits", Right: true}},
 	}
 	statistics := p.Statistics()
-	if slices.ContainsFunc(p.Curves, func(c *reports.Curve) bool { return c.Trends[0].Statistic == sim.Median }) {
+	if comparedBy == sim.Median || slices.ContainsFunc(p.Curves, func(c *reports.Curve) bool { return c.Trends[0].Statistic == sim.Median }) {
 		statistics = append(statistics, sim.Median)
 	}
 	for _, s := range statistics {
 		t.Columns = append(t.Columns, Column{Name: statisticName(p, s) + " ± se", Right: true})
 	}
-	t.Columns = append(t.Columns, Column{Name: "local slope (95%)", Right: true, Optional: true}, Column{Name: "worst truth", Optional: true},
+	entries := map[*reports.Cell]reports.Entry{}
+	for _, m := range comparisons {
+		for _, e := range m.Entries {
+			if entries[e.Cell] = e; e.Best {
+				t.Note = strings.TrimSpace(bestMark) + ": " + bestWords + "."
+			}
+		}
+	}
+	if why := comparisons[0].Note; comparedBy == sim.Median && why != "" && (t.Note != "" || contest.Baseline.Name != "") {
+		t.Note = strings.TrimSpace(t.Note + " Medians are compared, since for some estimator " + why + ".")
+	}
+	t.Columns = append(t.Columns, Column{Name: "over " + contest.Baseline.Label + " (95%)", Right: true, Optional: true}, Column{Name: "time per fit", Right: true, Optional: true},
+		Column{Name: "local slope (95%)", Right: true, Optional: true}, Column{Name: "worst truth", Optional: true},
 		Column{Name: "not to be trusted", Wrap: 40, Optional: true})
 	for _, c := range p.Curves {
 		for i, cell := range c.Cells {
@@ -59,15 +110,25 @@ func errorTable(p *reports.Panel) Table {
 				row[2] += " of " + strconv.Itoa(asked)
 			}
 			var caveats []string
+			entry := entries[&c.Cells[i]]
 			for _, s := range statistics {
-				row = append(row, withError(cell.Of(s)))
-				if why := cell.Caveat(s); why != "" {
-					row[len(row)-1] = "(?) " + row[len(row)-1]
-					if !slices.Contains(caveats, why) {
-						caveats = append(caveats, why)
-					}
+				f := estimateFigure(cell.Of(s))
+				if f.best, f.doubtful = entry.Best && s == comparedBy, cell.Caveat(s) != ""; f.doubtful {
+					caveats = appendNew(caveats, cell.Caveat(s))
+				}
+				row = append(row, f.String())
+			}
+			var ratio, time string
+			if contest.Baseline.Name != "" {
+				f := ratioFigure(entry.ToBaseline)
+				if ratio = f.String(); entry.ToBaseline.Pairs < cell.Count {
+					ratio += fmt.Sprintf(", %d pairs", entry.ToBaseline.Pairs)
 				}
 			}
+			if o.Times && !p.Derived() {
+				time = duration(cell.Seconds)
+			}
+			row = append(row, ratio, time)
 			if i == 0 {
 				row[0], row = c.Estimator.Label, append(row, "")
 			} else {
@@ -87,7 +148,7 @@ func statisticName(p *reports.Panel, s sim.Statistic) string {
 }
 
 func rateTable(r *reports.Report) Table {
-	t := Table{Title: "Rates: slopes of log error on log n, with 95% intervals", Columns: append(curveColumns(),
+	t := Table{Kind: Rates, Title: "Rates: slopes of log error on log n, with 95% intervals", Columns: append(curveColumns(),
 		Column{Name: "all sizes", Right: true}, Column{Name: "upper half", Right: true},
 		Column{Name: "nearest"}, Column{Name: "note", Wrap: 32, Optional: true})}
 	for _, p := range r.Shown() {
@@ -111,7 +172,7 @@ func rateTable(r *reports.Report) Table {
 }
 
 func troubleTable(r *reports.Report) Table {
-	t := Table{Title: "Failed and flagged fits", Columns: append(curveColumns(), Column{Name: "fits", Right: true}, Column{Name: "what", Wrap: 60})}
+	t := Table{Kind: Trouble, Title: "Failed and flagged fits", Columns: append(curveColumns(), Column{Name: "fits", Right: true}, Column{Name: "what", Wrap: 60})}
 	seen := map[[5]string]int{}
 	for _, p := range r.Shown() {
 		for _, c := range p.Curves {
@@ -152,7 +213,7 @@ func troubleTable(r *reports.Report) Table {
 }
 
 func claimTable(r *reports.Report) Table {
-	t := Table{Title: "Claims", Columns: []Column{{Name: "scenario", Optional: true}, {Name: "claim", Wrap: 70}, {Name: "verdict"}, {Name: "reason", Wrap: 60}}}
+	t := Table{Kind: Claims, Title: "Claims", Columns: []Column{{Name: "scenario", Optional: true}, {Name: "claim", Wrap: 70}, {Name: "verdict"}, {Name: "reason", Wrap: 60}}}
 	for _, f := range r.Findings {
 		verdict := string(f.Verdict)
 		if f.Surprising() {
@@ -186,25 +247,6 @@ func flagCounts(flags map[string]int) string {
 	return strings.Join(parts, "; ")
 }
 
-// withError writes a value to the digits that two digits of its error allow.
-func withError(e reports.Estimate) string {
-	switch {
-	case math.IsNaN(e.Value):
-		return "-"
-	case math.IsInf(e.Value, 0):
-		return numbers(e.Value)[0]
-	case !(e.SE > 1e-9*math.Abs(e.Value)) || math.IsInf(e.SE, 0):
-		return strconv.FormatFloat(e.Value, 'g', 6, 64)
-	}
-	decimals := 1 - int(math.Floor(math.Log10(e.SE)))
-	if size := max(math.Abs(e.Value), e.SE); size < 1e-4 || decimals < 0 {
-		power := int(math.Floor(math.Log10(size)))
-		unit := math.Pow10(power)
-		return fmt.Sprintf("(%.[1]*[2]f ± %.[1]*[3]f)e%d", decimals+power, e.Value/unit, e.SE/unit, power)
-	}
-	return fmt.Sprintf("%.[1]*[2]f ± %.[1]*[3]f", decimals, e.Value, e.SE)
-}
-
 func withReach(s reports.Slope) string {
 	switch {
 	case math.IsNaN(s.Value):
@@ -219,13 +261,17 @@ func withReach(s reports.Slope) string {
 // which shows the PNG files among plots.
 func Document(r *reports.Report, all []Table, plots []store.File) []byte {
 	page := []byte("# ratebench report\n\n" + EscapeMarkdown(Provenance(r)) + "\n")
-	errors, rest := all[:len(r.Shown())], slices.Clone(all[len(r.Shown()):])
-	slices.Reverse(rest)
-	page = append(page, Markdown(rest...)...)
+	add := func(kinds ...Kind) {
+		for _, kind := range kinds {
+			page = append(page, Markdown(slices.DeleteFunc(slices.Clone(all), func(t Table) bool { return t.Kind != kind })...)...)
+		}
+	}
+	add(Claims, Trouble, Comparison, Rates)
 	for _, f := range plots {
 		if name, ok := strings.CutSuffix(path.Base(f.Name), ".png"); ok {
 			page = fmt.Appendf(page, "\n![%s](%s)\n", EscapeMarkdown(name), f.Name)
 		}
 	}
-	return append(page, Markdown(errors...)...)
+	add(Other, Errors)
+	return page
 }

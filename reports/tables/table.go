@@ -1,4 +1,4 @@
-// Package tables renders a report for the terminal, as Markdown and as CSV.
+// Package tables renders a report for the terminal, as Markdown, as CSV and as LaTeX.
 // Users' text stays text in each.
 package tables
 
@@ -21,7 +21,21 @@ type Table struct {
 	Title   string
 	Columns []Column
 	Rows    [][]string
+	Note    string // a sentence or two below it
+	Kind    Kind
 }
+
+// A Kind says what a table of a report holds.
+type Kind int
+
+const (
+	Other      Kind = iota
+	Errors          // of one panel, with local slopes
+	Comparison      // of a contest's estimators
+	Rates
+	Trouble // failed and flagged fits
+	Claims
+)
 
 // A Column is a heading and a way to set its cells.
 type Column struct {
@@ -40,6 +54,10 @@ func Text(tables ...Table) []byte {
 		}
 		b.WriteString(Printable(t.Title) + "\n")
 		t.render(&b, func(cell string, c Column) string { return wrap(Printable(cell), c.Wrap) })
+		// A note that the next table repeats is printed once, below that.
+		if t.Note != "" && (i+1 == len(tables) || tables[i+1].Note != t.Note) {
+			b.WriteString(wrap(Printable(t.Note), 100) + "\n")
+		}
 	}
 	return b.Bytes()
 }
@@ -49,7 +67,15 @@ func Markdown(tables ...Table) []byte {
 	var b bytes.Buffer
 	for _, t := range tables {
 		b.WriteString("\n## " + EscapeMarkdown(t.Title) + "\n\n")
-		t.render(&b, func(cell string, _ Column) string { return EscapeMarkdown(cell) }, tablewriter.WithRenderer(renderer.NewMarkdown()))
+		t.render(&b, func(cell string, c Column) string {
+			if c.Right && strings.HasPrefix(cell, bestMark) {
+				return "**" + EscapeMarkdown(cell) + "**"
+			}
+			return EscapeMarkdown(cell)
+		}, tablewriter.WithRenderer(renderer.NewMarkdown()))
+		if t.Note != "" {
+			b.WriteString("\n" + EscapeMarkdown(t.Note) + "\n")
+		}
 	}
 	return b.Bytes()
 }
