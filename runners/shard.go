@@ -3,6 +3,7 @@ package runners
 import (
 	"cmp"
 	"maps"
+	"math"
 	"slices"
 	"strings"
 
@@ -132,10 +133,11 @@ func (b *batch) guesses(visit func(g guess, cost float64)) {
 	}
 }
 
-// draws is a rough measure of one fit's time. From counts, n barely matters.
+// draws is a rough measure of one fit's time. From counts it grows as the number
+// of bins does. Square roots round alike everywhere, and powers do not.
 func (b *batch) draws() float64 {
 	if b.samples.Counts {
-		return 1 << 16
+		return float64(1000*math.Sqrt(math.Sqrt(float64(b.samples.N)))) + 2000
 	}
 	return float64(b.samples.N) + 2000
 }

@@ -94,7 +94,7 @@ func TestSixteenShardsAreEvenWhateverIsSlow(t *testing.T) {
 		return 1
 	}
 	sizeCosts := map[string]func(n float64) float64{
-		"flat": func(float64) float64 { return 1 }, "log n": math.Log, "√n": math.Sqrt,
+		"flat": func(float64) float64 { return 1 }, "log n": math.Log, "n^0.2": func(n float64) float64 { return math.Pow(n, 0.2) }, "√n": math.Sqrt,
 		"n": func(n float64) float64 { return n }, "n + 30000": func(n float64) float64 { return n + 3e4 }, "n²": func(n float64) float64 { return n * n },
 	}
 	factors := map[string]func(store.Cell) float64{
@@ -116,7 +116,7 @@ func TestSixteenShardsAreEvenWhateverIsSlow(t *testing.T) {
 	} {
 		owner := owners(t, request, shards)
 		for growth, sizeCost := range sizeCosts {
-			if request[0].Counts && growth != "flat" && growth != "log n" {
+			if request[0].Counts && growth != "flat" && growth != "log n" && growth != "n^0.2" {
 				continue
 			}
 			for slow, factor := range factors {
