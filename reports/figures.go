@@ -128,6 +128,10 @@ func Slug(texts ...string) string {
 
 var sizeWords = plots.Text{{Text: "Sample size "}, {Text: "n", Italic: true}}
 
+func errorWords(p *Panel, statistic sim.Statistic) plots.Text {
+	return plots.Plain(axisWords(p, statistic) + p.Unit())
+}
+
 func slopeWords(p *Panel, statistic sim.Statistic) plots.Text {
 	words := axisWords(p, statistic)
 	return plots.Plain("Local slope of " + strings.ToLower(words[:1]) + words[1:])
@@ -178,7 +182,7 @@ func localSlopes(c *Curve, k int) (points []plots.Point) {
 func (g *gallery) figuresOf(p *Panel, k int) (errors, slopes plots.Figure) {
 	statistic := sharedStatistic(k, p)
 	errors = plots.Figure{
-		Title: plots.Plain("Truth: " + p.Setting()), XLabel: sizeWords, YLabel: plots.Plain(axisWords(p, statistic)),
+		Title: plots.Plain("Truth: " + p.Setting()), XLabel: sizeWords, YLabel: errorWords(p, statistic),
 		Note: plots.Plain(g.footnote("Bars", p)),
 	}
 	slopes = errors

@@ -62,7 +62,7 @@ func (g *gallery) addMultiples(panels []*Panel) {
 	statistic := sharedStatistic(0, panels...)
 	figures := make([]plots.Figure, len(panels))
 	for i, p := range panels {
-		f := plots.Figure{Title: plots.Plain(p.Truth.Label), XLabel: sizeWords, YLabel: plots.Plain(axisWords(p, statistic)), Note: note}
+		f := plots.Figure{Title: plots.Plain(p.Truth.Label), XLabel: sizeWords, YLabel: errorWords(p, statistic), Note: note}
 		for _, c := range p.Curves {
 			f.Series = append(f.Series, g.errorSeries(c, 0, statistic))
 		}
@@ -114,7 +114,7 @@ func (g *gallery) addSettling(panels []*Panel) {
 func (g *gallery) addDots(panels []*Panel) {
 	name, note := g.familyOf(panels, "overview")
 	statistic := sharedStatistic(0, panels...)
-	f := plots.Figure{YLabel: plots.Plain(axisWords(panels[0], statistic)), Note: note}
+	f := plots.Figure{YLabel: errorWords(panels[0], statistic), Note: note}
 	var rows []string
 	for _, p := range panels {
 		for _, c := range p.Curves {
@@ -148,7 +148,7 @@ func (g *gallery) addSweep(s *Sweep) {
 	}
 	f := plots.Figure{
 		Title:  plots.Text{{Text: "Truth: " + s.Setting() + "; "}, {Text: "n", Italic: true}, {Text: fmt.Sprint(" = ", s.N)}},
-		XLabel: plots.Plain(s.Parameter), YLabel: plots.Plain(axisWords(s.Panel, statistic)),
+		XLabel: plots.Plain(s.Parameter), YLabel: errorWords(s.Panel, statistic),
 	}
 	var cells []Cell
 	for _, series := range s.Series {

@@ -22,6 +22,7 @@ type Series struct {
 	Label  string
 	Values []float64 // of the parameter, ascending
 	Cells  []*Cell
+	Curves []*Curve // those of the cells
 }
 
 // Setting describes the samples, as a panel's does.
@@ -85,6 +86,7 @@ func (s *Sweep) add(p *Panel, at *store.Scenario) {
 		series := s.Series[i]
 		if k, there := slices.BinarySearch(series.Values, at.Sweep.Value); !there {
 			series.Values, series.Cells = slices.Insert(series.Values, k, at.Sweep.Value), slices.Insert(series.Cells, k, cell)
+			series.Curves = slices.Insert(series.Curves, k, c)
 		}
 	}
 }

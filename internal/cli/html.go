@@ -1,21 +1,18 @@
 package cli
 
 import (
-	"context"
-
+	"github.com/ratebench/ratebench/internal/shell"
 	"github.com/ratebench/ratebench/reports"
+	"github.com/ratebench/ratebench/reports/html"
 	"github.com/ratebench/ratebench/reports/tables"
-	"github.com/ratebench/ratebench/runners"
 	"github.com/ratebench/ratebench/sim/store"
 )
 
 const htmlName = "report.html"
 
-// portray stores a typical estimate of each truth, for the page.
-func (a *app) portray(ctx context.Context, plan *runners.Plan, dir *store.Dir, o output) error {
-	return nil
-}
-
+// htmlFiles returns the page, and the typical estimates that it shows.
 func (a *app) htmlFiles(dir *store.Dir, r *reports.Report, all []tables.Table) ([]store.File, error) {
-	return nil, nil
+	truths, kept := a.portraits(dir.Path, r)
+	page, err := html.Page{Report: r, Tables: all, Truths: truths, Command: shell.Join(r.Command...)}.Render()
+	return append(kept, store.File{Name: htmlName, Data: page}), err
 }

@@ -14,10 +14,10 @@ import (
 )
 
 // CSVNames lists the files that CSV returns.
-var CSVNames = []string{"summary.csv", "rates.csv", "local_slopes.csv", "claims.csv", "timing.csv", "comparisons.csv", "ranks.csv", "profiles.csv"}
+var CSVNames = []string{"summary.csv", "rates.csv", "local_slopes.csv", "claims.csv", "timing.csv", "comparisons.csv", "ranks.csv", "profiles.csv", "sweeps.csv"}
 
-// CSV returns the report as the files of CSVNames, the last only if it has a
-// profile. Numbers keep every bit, and only timing.csv differs between two runs
+// CSV returns the report as the files of CSVNames, the last two only if it has a
+// profile or a sweep. Numbers keep every bit, and only timing.csv differs between two runs
 // of one request.
 func CSV(r *reports.Report) []store.File {
 	const curve = "scenario,truth,estimator,metric,"
@@ -59,9 +59,9 @@ func CSV(r *reports.Report) []store.File {
 		claims = append(claims, append(texts(c.Scenario, f.Words, string(f.Verdict), string(f.Expected), f.Reason, c.Truth.Label, c.Estimator.Label, c.Metric.Name, f.Source), sampling(c.Panel)...))
 	}
 	var files []store.File
-	for i, records := range [][][]string{summary, rates, local, claims, timing, comparisonRecords(r), rankRecords(r), profiles} {
-		if len(records) == 1 && CSVNames[i] == "profiles.csv" {
-			break
+	for i, records := range [][][]string{summary, rates, local, claims, timing, comparisonRecords(r), rankRecords(r), profiles, sweepRecords(r)} {
+		if len(records) == 1 && i >= len(CSVNames)-2 {
+			continue
 		}
 		var b bytes.Buffer
 		_ = csv.NewWriter(&b).WriteAll(records) // a bytes.Buffer cannot fail
@@ -107,6 +107,20 @@ func rankRecords(r *reports.Report) [][]string {
 				place := ranking.Places[i]
 				records = append(records, slices.Concat(texts(p.Scenario, c.Estimators[i].Label, p.Metric.Name), counts(ranking.N, ranking.Truths),
 					numbers(place.Rank), counts(place.Best), texts(ranking.Noise.Label, store.Source(ranking.Counts))))
+			}
+		}
+	}
+	return records
+}
+
+func sweepRecords(r *reports.Report) [][]string {
+	records := header("scenario,truth,estimator,metric,n,parameter,value,replicates,failures,mean,se,median,median_se,rms,rms_se")
+	for _, s := range r.Sweeps() {
+		for _, series := range s.Series {
+			for i, x := range series.Cells {
+				records = append(records, slices.Concat(texts(s.Scenario, s.Truth.Label, series.Label, s.Metric.Name), counts(s.N),
+					texts(s.Parameter), numbers(series.Values[i]), counts(x.Replicates, x.Failures),
+					numbers(x.Mean.Value, x.Mean.SE, x.Median.Value, x.Median.SE, x.RMS.Value, x.RMS.SE), sampling(series.Curves[i].Panel)))
 			}
 		}
 	}
