@@ -127,7 +127,7 @@ func tableOf(t tables.Table) table {
 		class := ""
 		if c.Right {
 			class = "n"
-		} else if c.Wrap > 0 {
+		} else if slices.ContainsFunc(t.Rows, func(row []string) bool { return len(row[k]) > 24 }) {
 			class = "w"
 		}
 		out.Header = append(out.Header, cell{c.Name, class})
