@@ -71,8 +71,13 @@ func (s *Sample) Weighted(width float64) (x, weights []float64, err error) {
 		x, err = s.Sorted(nil)
 		return x, nil, err
 	}
-	if err := s.checkNodes(width/4, 4); err != nil {
-		return nil, nil, err
+	if s.Len() > MaxNodes/4 {
+		if !(width > 0) {
+			return nil, nil, errNoValues
+		}
+		if err := s.checkNodes(width/4, 4); err != nil {
+			return nil, nil, err
+		}
 	}
 	s.tree.WalkAt(width, func(c counts.Cell) {
 		if c.Lo == c.Hi {

@@ -109,7 +109,14 @@ func (m model) admit(s *sim.Sample) error {
 	case hi > m.largestCount():
 		return fmt.Errorf("the %s family ends at %g, and the sample has the value %g", m.family, m.largestCount(), hi)
 	}
-	return borrow(s.Values, func(x []float64) error {
+	view := s.Values
+	if s.Counted() {
+		view = func([]float64) ([]float64, error) {
+			atoms, _, err := s.Weighted(1)
+			return atoms, err
+		}
+	}
+	return borrow(view, func(x []float64) error {
 		for _, v := range x {
 			if v != math.Floor(v) {
 				return fmt.Errorf("the %s family has only whole numbers, and the sample has the value %v", m.family, v)

@@ -39,6 +39,13 @@ func (e LeastSquares) Fit(s *sim.Sample) (fit sim.Estimate, err error) {
 	if m.family == Bernoulli {
 		return m.matchMoments(s)
 	}
+	sorted := s.Sorted
+	if s.Counted() && (m.family == Normal || m.family == Exponential) {
+		if s.Len() > fewestWeighted {
+			return m.weightedSquares(s)
+		}
+		sorted = eachValue(s)
+	}
 	solve := m.countSquares
 	switch m.family {
 	case Normal:
@@ -48,7 +55,7 @@ func (e LeastSquares) Fit(s *sim.Sample) (fit sim.Estimate, err error) {
 	case Uniform:
 		solve = m.uniformSquares
 	}
-	err = borrow(s.Sorted, func(x []float64) (err error) {
+	err = borrow(sorted, func(x []float64) (err error) {
 		fit, err = solve(x)
 		return err
 	})

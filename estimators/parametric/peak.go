@@ -13,6 +13,7 @@ import (
 //	tau^power·(K - share),  where K is the mean of exp(-(tau·(y - centre))²/2).
 type peakSearch struct {
 	y              []float64 // ascending
+	before         []float64 // the share of the sample before each of y, and 1; nil if all count the same
 	power, share   float64   // power is 1 or 2
 	fixedCentre    bool
 	minTau, maxTau float64
@@ -60,21 +61,34 @@ func (p *peakSearch) gain(tau, height float64) float64 {
 	return tau * (height - p.share)
 }
 
-// within returns the values from lo to hi.
-func (p *peakSearch) within(lo, hi float64) []float64 {
-	y := p.y[sort.SearchFloat64s(p.y, lo):]
-	return y[:sort.Search(len(y), func(i int) bool { return y[i] > hi })]
+// within returns the indices of the values from lo to hi.
+func (p *peakSearch) within(lo, hi float64) (from, to int) {
+	from = sort.SearchFloat64s(p.y, lo)
+	y := p.y[from:]
+	return from, from + sort.Search(len(y), func(i int) bool { return y[i] > hi })
+}
+
+// shareOf returns the share of the sample that y[from:to] stands for.
+func (p *peakSearch) shareOf(from, to int) float64 {
+	if p.before == nil {
+		return float64(to-from) / float64(len(p.y))
+	}
+	return p.before[to] - p.before[from]
 }
 
 // eachBump passes use the terms of K that are not negligible, a block at a time.
 func (p *peakSearch) eachBump(centre, tau float64, use func(y, bumps []float64)) {
 	const reach = 9
-	for y := p.within(centre-reach/tau, centre+reach/tau); len(y) > 0; {
-		bumps := p.bumps[:min(len(y), len(p.bumps))]
+	n := float64(len(p.y))
+	for from, to := p.within(centre-reach/tau, centre+reach/tau); from < to; from += len(p.bumps) {
+		y := p.y[from:min(to, from+len(p.bumps))]
+		bumps := p.bumps[:len(y)]
 		clear(bumps)
-		vec.AddNormal(bumps, y[:len(bumps)], centre, tau, 1/float64(len(p.y)))
-		use(y[:len(bumps)], bumps)
-		y = y[len(bumps):]
+		vec.AddNormal(bumps, y, centre, tau, 1/n)
+		for i := 0; p.before != nil && i < len(y); i++ {
+			bumps[i] *= n * p.shareOf(from+i, from+i+1)
+		}
+		use(y, bumps)
 	}
 }
 
@@ -233,7 +247,7 @@ func (p *peakSearch) tallest(b box, tau float64) float64 {
 	}
 	if width > 2 {
 		for _, reach := range [...]float64{2.5, 7} {
-			near := float64(len(p.within(b.left-reach/tau, b.right+reach/tau))) / float64(len(p.y))
+			near := p.shareOf(p.within(b.left-reach/tau, b.right+reach/tau))
 			most = min(most, near+(1-near)*math.Exp(-reach*reach/2))
 		}
 	}

@@ -18,6 +18,7 @@ type fold struct {
 	lattices    rebin.Lattices // of test
 	x           []float64      // the values of test, sorted when first needed
 	sorted      bool
+	weights     []float64 // of x, if test is of counts
 	g           []float64 // scratch
 }
 
@@ -63,15 +64,16 @@ func (f *fold) leastSquares(e sim.Estimate, h float64) (float64, error) {
 	if grid := gridOf(e); grid.Runs != nil {
 		return f.onGrid(grid)
 	}
-	x, err := f.values()
-	if err != nil {
-		return 0, err
-	}
 	shape, err := f.shape(e, h)
 	if err != nil {
 		return 0, err
 	}
-	squares, sum := 0.0, 0.0
+	x, err := f.points(shape)
+	if err != nil {
+		return 0, err
+	}
+	n := float64(f.test.Len())
+	squares := 0.0
 	for _, spike := range shape.Spikes {
 		squares += spike.Mass * spike.Mass / spike.Width
 	}
@@ -80,8 +82,12 @@ func (f *fold) leastSquares(e sim.Estimate, h float64) (float64, error) {
 	case sim.Atoms:
 		return 0, sim.Unsupported("the least-squares score needs an estimate with a density")
 	case sim.Steps:
+		if f.test.Counted() {
+			steps, _ := f.onSteps(e, edges, nil)
+			return squares + steps - 2*f.sum(e, x)/n, nil
+		}
 		steps, sum := f.onSteps(e, edges, x)
-		return squares + steps - 2*sum/float64(len(x)), nil
+		return squares + steps - 2*sum/n, nil
 	}
 	// Scores near the best differ by about n^-4/5 of their size.
 	edges = withTails(append(edges, shape.Marks...), shape, f.train)
@@ -90,10 +96,18 @@ func (f *fold) leastSquares(e sim.Estimate, h float64) (float64, error) {
 	if doubt > 1e-3 {
 		return 0, errors.New("the integral of the estimate's square did not converge")
 	}
-	for _, g := range f.at(e.Density, x) {
+	return squares + integral - 2*f.sum(e, x)/n, nil
+}
+
+// sum returns that of the density over the test values, for which x stands.
+func (f *fold) sum(e sim.Estimate, x []float64) (sum float64) {
+	for i, g := range f.at(e.Density, x) {
+		if f.weights != nil {
+			g *= f.weights[i]
+		}
 		sum += g
 	}
-	return squares + integral - 2*sum/float64(len(x)), nil
+	return sum
 }
 
 // onGrid scores values on a fine grid against the test values binned on it.

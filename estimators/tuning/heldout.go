@@ -90,6 +90,9 @@ func (c HeldOut) Select(s *sim.Sample) (float64, error) {
 }
 
 func (c HeldOut) split(s *sim.Sample) ([]*fold, error) {
+	if s.Counted() && s.Len() > 1 {
+		return c.splitCounts(s)
+	}
 	x, err := s.Values(nil)
 	if err != nil {
 		return nil, err

@@ -17,6 +17,7 @@ import (
 	"github.com/ratebench/ratebench/reports"
 	"github.com/ratebench/ratebench/reports/tables"
 	"github.com/ratebench/ratebench/runners"
+	"github.com/ratebench/ratebench/sim"
 	"github.com/ratebench/ratebench/sim/store"
 )
 
@@ -25,6 +26,7 @@ type replayFlags struct {
 	noise, sampling            string
 	n, replicate               int
 	plot, sample               string
+	timeout                    timeout
 }
 
 func (a *app) replayCommand() *cobra.Command {
@@ -72,6 +74,7 @@ bench replay results/adhoc --n 1024 --replicate 17 --sample sample.csv --plot fi
 	flags.StringVar(&f.sampling, "sampling", "", "values or counts")
 	flags.StringVar(&f.sample, "sample", "", "save the sample in this .csv `file`")
 	flags.StringVar(&f.plot, "plot", "", "draw in this .png, .svg or .pdf `file` (default a PNG in DIR/plots)")
+	f.timeout.define(flags)
 	return c
 }
 
@@ -89,6 +92,14 @@ func (a *app) replay(dir string, f replayFlags) (err error) {
 	if err != nil {
 		return err
 	}
+	if model.Counts && f.sample != "" {
+		return errors.New("--sample saves values, and this fit is from counts, which have none")
+	}
+	stop, err := runners.Start(sim.Limits{Timeout: f.timeout.Duration, Notice: a.say}, estimator)
+	if err != nil {
+		return err
+	}
+	defer stop()
 	trial := runners.Replay(model, manifest.Seed, fit.n, fit.replicate)
 	outcome := trial.Fit(estimator, metrics)
 	table, differs := fit.compare(outcome)
@@ -98,10 +109,7 @@ func (a *app) replay(dir string, f replayFlags) (err error) {
 	// A sample that could not be drawn has only its failure to show.
 	var s *scene
 	if sample, err := trial.Sample(); err == nil {
-		values, err := sample.Values(nil)
-		if err != nil {
-			return err
-		}
+		values, _ := sample.Values(nil) // counts have none
 		var fits []*fitted
 		if curve, err := newFitted(fit.estimator.Label, 0, estimator, outcome); err == nil {
 			fits = append(fits, curve)
@@ -129,7 +137,7 @@ func (a *app) replay(dir string, f replayFlags) (err error) {
 	if s != nil {
 		err = a.saveReplay(s, dir, title, fit, f)
 	}
-	return errors.Join(fit.judge(differs), err)
+	return errors.Join(fit.judge(differs, scriptChange(estimator, manifest)), err)
 }
 
 // saveReplay writes the sample, if it is asked for, and the plot.
@@ -190,8 +198,22 @@ func (f *storedFit) compare(o runners.Outcome) (t tables.Table, differs bool) {
 	return t, differs
 }
 
+// scriptChange says how the script behind e differs from the one that the run
+// used. It is empty if it does not, or if e is no script.
+func scriptChange(e sim.Estimator, m *store.Manifest) string {
+	if labeled, ok := e.(sim.LabeledEstimator); ok {
+		e = labeled.Estimator
+	}
+	script, isScript := e.(sim.External)
+	stored, known := m.Scripts[e.Name()]
+	if !isScript || !known {
+		return ""
+	}
+	return stored.Differs(script.Provenance(stored))
+}
+
 // judge returns the error that gives a replay its exit status.
-func (f *storedFit) judge(differs bool) error {
+func (f *storedFit) judge(differs bool, change string) error {
 	var wrong []string
 	if i := slices.IndexFunc(f.rows, func(r store.Row) bool { return r.Failure != "" }); i >= 0 {
 		wrong = append(wrong, "the stored fit failed: "+f.rows[i].Failure)
@@ -203,6 +225,8 @@ func (f *storedFit) judge(differs bool) error {
 		switch describe := func(b store.Build) string {
 			return fmt.Sprintf("%s (%s, %s, %s)", b.ID, b.Version, b.Go, cmp.Or(b.CPU, b.Arch))
 		}; {
+		case change != "":
+			cause = "the likely cause is its script: " + change
 		case err != nil:
 		case other >= 0:
 			cause += fmt.Sprintf(": build %s computed it, and this is %s", describe(f.builds[other]), describe(this))

@@ -119,6 +119,9 @@ func stirling(k float64) float64 {
 // hypergeometric returns how many of the marked items are among so many drawn
 // from total, without replacement.
 func (s *stream) hypergeometric(marked, total, drawn float64) (hits float64) {
+	if marked == total {
+		return drawn
+	}
 	if 2*drawn > total {
 		return marked - s.hypergeometric(marked, total, total-drawn)
 	}

@@ -27,8 +27,8 @@ const (
 	// share of their mass, and of the standard deviation of their count.
 	misfit = 0.01
 
-	heaviest  = 1.0 / 32 // the mass of a pair of pieces
-	maxPieces = 1 << 19
+	heaviest = 1.0 / 32 // the mass of a pair of pieces
+	maxCuts  = 1 << 20
 )
 
 // NewTable prepares to draw n values from l.
@@ -55,7 +55,7 @@ func NewTable(l Law, n int) (*Table, error) {
 		c.pieces[i].share = c.pieces[i].mass / rest
 	}
 	switch {
-	case len(c.pieces) > maxPieces:
+	case c.cuts > maxCuts:
 		return nil, errors.New("its CDF is too rough, or has too few digits")
 	case !(math.Abs(rest-1) < 0.01/math.Sqrt(c.n)):
 		return nil, fmt.Errorf("its CDF is not monotone from 0 to 1: it rises by %.12g", rest)
@@ -70,6 +70,7 @@ type cutter struct {
 	Table
 	law       Law
 	narrowest float64
+	cuts      int
 	x, p      [1]float64
 }
 
@@ -92,8 +93,9 @@ func (c *cutter) add(lo, hi, mass, slope float64) {
 
 // cut adds the pieces from a to b, whose midpoint is m.
 func (c *cutter) cut(a, m, b point) {
+	c.cuts++
 	mass := b.p - a.p
-	if !(mass > 0) || c.isSliver(a.x, b.x) || len(c.pieces) > maxPieces {
+	if !(mass > 0) || c.isSliver(a.x, b.x, mass) || c.cuts > maxCuts {
 		c.add(a.x, b.x, mass, 0)
 		return
 	}
@@ -112,7 +114,10 @@ func (c *cutter) cut(a, m, b point) {
 	c.add(m.x, b.x, b.p-m.p, slopeOf(m, right, b))
 }
 
-func (c *cutter) isSliver(a, b float64) bool { return b-a <= max(ulps(16, a, b), c.narrowest) }
+// isSliver ends the descent to a pole.
+func (c *cutter) isSliver(a, b, mass float64) bool {
+	return b-a <= max(ulps(16, a, b), 1e-300) || b-a <= c.narrowest && mass <= heaviest
+}
 
 // slopeOf returns the slope that gives a piece from a to b the right mass up to
 // m, or the nearest that keeps its density from being negative.

@@ -37,6 +37,7 @@ var (
 	errNoDensity = sim.Unsupported("the estimate has no density; only ks applies to it")
 	errSigned    = sim.Unsupported("the estimate may be negative, so this distance is undefined")
 	errTabulated = sim.Unsupported("this divergence depends on far tails, which the estimate does not have when fitted to counts")
+	errEnd       = sim.Unsupported("beyond n = 2^32 the estimate's support ends too close to the truth's for this distance; l1, tv, hellinger and param still apply")
 	errRough     = sim.Unsupported("the estimate is too rough for its largest error to be found from counts")
 
 	// errInfinite ends an integration whose value is +Inf.
@@ -177,6 +178,8 @@ func (m *measurer) begin(e sim.Estimate, s *sim.Sample) (err error) {
 		m.unit = min(m.unit, 0x1p20*width)
 	}
 	switch {
+	case m.missesEnd(s):
+		return errEnd
 	case m.shape.Kind == sim.Atoms:
 		return errNoDensity
 	case m.shape.Signed && m.loss.needsNonnegative():
@@ -187,6 +190,17 @@ func (m *measurer) begin(e sim.Estimate, s *sim.Sample) (err error) {
 		return fmt.Errorf("the estimate's support, %g to %g, is empty", m.shape.Lo, m.shape.Hi)
 	}
 	return nil
+}
+
+// missesEnd reports whether the loss depends on a gap of about 1/n between the
+// ends of the two supports, which may be too narrow for a panel. That is so for
+// a fit of the uniform family. The losses that take masses there are safe.
+func (m *measurer) missesEnd(s *sim.Sample) bool {
+	if s == nil || s.Len() <= 1<<32 || m.shape.Width > 0 || m.loss == absolute || m.loss == hellinger {
+		return false
+	}
+	near := func(a, b float64) bool { return a != b && math.Abs(a-b) < 64*m.truth.iqr/float64(s.Len()) }
+	return near(m.shape.Lo, m.truth.shape.Lo) || near(m.shape.Hi, m.truth.shape.Hi)
 }
 
 // layEdges returns the first panels' edges, within over. Where that is

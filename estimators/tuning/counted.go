@@ -1,0 +1,57 @@
+package tuning
+
+import (
+	"cmp"
+	"math"
+	"slices"
+
+	"github.com/ratebench/ratebench/sim"
+)
+
+// splitCounts is split for a sample of counts.
+func (c HeldOut) splitCounts(s *sim.Sample) ([]*fold, error) {
+	folds := make([]*fold, min(cmp.Or(c.Folds, defaultFolds), s.Len()))
+	for k := range folds {
+		train, test, err := s.CountedFold(k, len(folds))
+		if err != nil {
+			return nil, err
+		}
+		folds[k] = newFold(c.Of, train, test, nil)
+	}
+	return folds, nil
+}
+
+// points returns the test values in ascending order. For counts it returns
+// points that stand for them under an estimate of this shape, and sets weights.
+func (f *fold) points(shape sim.Shape) (x []float64, err error) {
+	width := cmp.Or(shape.Width, shape.Scale)
+	switch {
+	case !f.test.Counted():
+		return f.values()
+	case width == 0 || shape.Rough:
+		return nil, sim.Unsupported("from counts, cross-validation needs equal bins or a smooth estimate that declares its Width")
+	case shape.Kind != sim.Steps:
+		x, f.weights, err = f.test.Weighted(width / 16)
+		return x, err
+	}
+	origin := shape.Lo
+	if i, _ := slices.BinarySearch(shape.Breaks, f.train.Quantile(0.5)); i < len(shape.Breaks) {
+		origin = shape.Breaks[i]
+	}
+	if slices.ContainsFunc(shape.Breaks, func(x float64) bool {
+		return math.Abs(math.Remainder(x-origin, width)) > 1e-9*width+4*sim.EdgeFuzz(x, origin)
+	}) {
+		return nil, sim.Unsupported("from counts, cross-validation needs bins of equal width")
+	}
+	bins, err := f.test.Bins(origin, width)
+	f.weights = f.weights[:0]
+	for _, run := range bins.Runs {
+		for i, count := range run.Y {
+			x, f.weights = append(x, bins.Node(run.First+i)+width/2), append(f.weights, count)
+		}
+	}
+	for _, remote := range bins.Remote {
+		x, f.weights = append(x, remote), append(f.weights, 1)
+	}
+	return x, err
+}
