@@ -1,0 +1,133 @@
+package sieve
+
+import (
+	"math"
+	"slices"
+
+	"github.com/ratebench/ratebench/internal/order"
+	"github.com/ratebench/ratebench/internal/piecewise"
+	"github.com/ratebench/ratebench/internal/vec"
+	"github.com/ratebench/ratebench/sim"
+)
+
+// bumps is a mixture of Gaussian or Laplace kernels, centred on its points.
+type bumps struct {
+	points
+	h         float64
+	laplace   bool
+	objective float64
+
+	// left and right are the sums of Laplace bumps at each atom, over it and those
+	// on that side. They are nil until needed.
+	left, right []float64
+}
+
+func (e *bumps) Params() map[string]float64 {
+	return map[string]float64{"h": e.h, "atoms": float64(len(e.x)), "objective": e.objective}
+}
+
+// peak returns the height of a bump of weight 1.
+func (e *bumps) peak() float64 {
+	if e.laplace {
+		return 0.5 / e.h
+	}
+	return 1 / (math.Sqrt2 * math.SqrtPi * e.h)
+}
+
+func (e *bumps) Density(dst, x []float64) {
+	peak, next := e.peak(), 0
+	if e.laplace {
+		for i, v := range x {
+			next = piecewise.Search(e.x, v, next)
+			factor, exponent := e.laplaceAt(v, next)
+			dst[i] = peak * factor * math.Exp(exponent)
+		}
+		return
+	}
+	const batch, underflow = 64, 38
+	clear(dst)
+	for at := 0; at < len(x); at += batch {
+		part := x[at:min(at+batch, len(x))]
+		from, to := e.within(slices.Min(part)-underflow*e.h, slices.Max(part)+underflow*e.h)
+		for k := from; k < to; k++ {
+			vec.AddNormal(dst[at:at+len(part)], part, e.x[k], 1/e.h, peak*e.w[k])
+		}
+	}
+}
+
+func (e *bumps) LogDensity(dst, x []float64) {
+	peak, next, at := e.peak(), 0, e.laplaceAt
+	clear(dst)
+	if !e.laplace {
+		at = e.gaussianAt
+		e.Density(dst, x)
+	}
+	for i, v := range x {
+		if dst[i] > 1e-100*peak {
+			dst[i] = math.Log(dst[i])
+			continue
+		}
+		next = piecewise.Search(e.x, v, next)
+		factor, exponent := at(v, next)
+		dst[i] = math.Log(peak*factor) + exponent
+	}
+}
+
+// laplaceAt returns the density over the peak, as factor·e^exponent. next is the
+// first atom that is not below x.
+func (e *bumps) laplaceAt(x float64, next int) (factor, exponent float64) {
+	if e.left == nil {
+		e.left, e.right = slices.Clone(e.w), slices.Clone(e.w)
+		for k, last := 1, len(e.x)-1; k <= last; k++ {
+			e.left[k] += e.left[k-1] * math.Exp((e.x[k-1]-e.x[k])/e.h)
+			e.right[last-k] += e.right[last-k+1] * math.Exp((e.x[last-k]-e.x[last-k+1])/e.h)
+		}
+	}
+	switch next {
+	case 0:
+		return e.right[0], (x - e.x[0]) / e.h
+	case len(e.x):
+		return e.left[next-1], (e.x[next-1] - x) / e.h
+	}
+	a, b := (e.x[next-1]-x)/e.h, (x-e.x[next])/e.h
+	if a > b {
+		return e.left[next-1] + e.right[next]*math.Exp(b-a), a
+	}
+	return e.right[next] + e.left[next-1]*math.Exp(a-b), b
+}
+
+// gaussianAt is like laplaceAt, for points far from all atoms.
+func (e *bumps) gaussianAt(x float64, next int) (factor, exponent float64) {
+	gap := min(math.Abs(x-e.x[max(next-1, 0)]), math.Abs(x-e.x[min(next, len(e.x)-1)]))
+	exponent = -(gap / e.h) * (gap / e.h) / 2
+	if exponent < -1e14 { // its rounding exceeds all else
+		return 1, exponent
+	}
+	from, to := e.within(x-gap-gaussianReach*e.h, x+gap+gaussianReach*e.h)
+	for k := from; k < to; k++ {
+		z := (x - e.x[k]) / e.h
+		factor += e.w[k] * math.Exp(-z*z/2-exponent)
+	}
+	return factor, exponent
+}
+
+// Shape marks each cluster of bumps and its slopes, and breaks at Laplace atoms.
+func (e *bumps) Shape() sim.Shape {
+	shape := sim.Shape{Lo: math.Inf(-1), Hi: math.Inf(1), Width: e.h}
+	slopes := []float64{2, 4, 7}
+	if e.laplace {
+		shape.Breaks, slopes = e.x, []float64{1.5, 5, 16}
+	}
+	for x := range order.Clusters(e.x, 4*e.h) {
+		lo, hi := x[0], x[len(x)-1]
+		for _, d := range slopes {
+			shape.Marks = append(shape.Marks, lo-d*e.h, hi+d*e.h)
+		}
+		parts := math.Ceil((hi - lo) / (2 * e.h))
+		for k := 0.0; k <= parts && !e.laplace; k++ {
+			shape.Marks = append(shape.Marks, lo+(hi-lo)*k/max(parts, 1))
+		}
+	}
+	slices.Sort(shape.Marks)
+	return shape
+}

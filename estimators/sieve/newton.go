@@ -1,0 +1,143 @@
+package sieve
+
+import (
+	"errors"
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/integrate/quad"
+)
+
+// A skyline is the lower half of a symmetric matrix. Each row ends on the
+// diagonal, and leaves out its leading zeros. Mixtures of bumps need it, since
+// their band is wide among the bulk of the data and narrow in the tails.
+type skyline [][]float64
+
+func newSkyline(size int, length func(row int) int) skyline {
+	a, total := make(skyline, size), 0
+	for i := range a {
+		total += length(i)
+	}
+	store := make([]float64, total)
+	for i := range a {
+		a[i], store = store[:length(i)], store[length(i):]
+	}
+	return a
+}
+
+// newBand returns a matrix with this many diagonals in its lower half.
+func newBand(size, diagonals int) skyline {
+	return newSkyline(size, func(i int) int { return min(i+1, diagonals) })
+}
+
+// first returns the column at which row i begins.
+func (a skyline) first(i int) int { return i + 1 - len(a[i]) }
+
+func (a skyline) at(i, j int) *float64 { return &a[i][j-a.first(i)] }
+
+// factor replaces a by its Cholesky factor, and reports whether it has one.
+func (a skyline) factor() bool {
+	for i, row := range a {
+		for k := range row {
+			above := a[a.first(i)+k]
+			last := len(above) - 1
+			shared := min(k, last)
+			rest := row[k] - floats.Dot(row[k-shared:k], above[last-shared:last])
+			switch {
+			case k < len(row)-1:
+				row[k] = rest / above[last]
+			case rest > 0 && rest <= math.MaxFloat64:
+				row[k] = math.Sqrt(rest)
+			default:
+				return false
+			}
+		}
+	}
+	return true
+}
+
+// solve replaces b by the solution of the system whose factor is a.
+func (a skyline) solve(b []float64) {
+	for i, row := range a {
+		last := len(row) - 1
+		b[i] = (b[i] - floats.Dot(row[:last], b[i-last:i])) / row[last]
+	}
+	for i, row := range slices.Backward(a) {
+		last := len(row) - 1
+		b[i] /= row[last]
+		for k, v := range row[:last] {
+			b[i-last+k] -= v * b[i]
+		}
+	}
+}
+
+// An objective returns its value at x, or +Inf outside its domain, and adds its
+// derivatives to gradient and hessian.
+type objective func(x, gradient []float64, hessian skyline) float64
+
+var errNoConvergence = errors.New("the likelihood's maximum was not reached")
+
+const maxNewtonSteps = 150
+
+// minimise moves x to a stationary point of f by damped Newton steps, and returns
+// the value there. The Hessian has this many diagonals in its lower half.
+func minimise(f objective, x []float64, diagonals int) (float64, error) {
+	size := len(x)
+	gradient, step, trial := make([]float64, size), make([]float64, size), make([]float64, size)
+	hessian, factor := newBand(size, diagonals), newBand(size, diagonals)
+	evaluate := func(x []float64) float64 {
+		clear(gradient)
+		for _, row := range hessian {
+			clear(row)
+		}
+		return f(x, gradient, hessian)
+	}
+	value := evaluate(x)
+	for range maxNewtonSteps {
+		shift, ok := factorShifted(factor, hessian)
+		if !ok || !(value < math.Inf(1)) {
+			break
+		}
+		copy(step, gradient)
+		factor.solve(step)
+		decrement := floats.Dot(step, gradient)
+		for t := 1.0; ; t /= 2 {
+			floats.AddScaledTo(trial, x, -t, step)
+			// The slack is for rounding and quadrature, which hide the last gains.
+			if next := evaluate(trial); next <= value-t*decrement/8+1e-10 {
+				value = next
+				break
+			}
+			if t < 1e-40 {
+				return 0, errNoConvergence
+			}
+		}
+		copy(x, trial)
+		if decrement*(1+shift) < 1e-12 {
+			return value, nil
+		}
+	}
+	return 0, errNoConvergence
+}
+
+// factorShifted factors hessian, after raising its diagonal by the least relative
+// shift that makes it positive definite.
+func factorShifted(factor, hessian skyline) (shift float64, ok bool) {
+	for ; shift < 1e6; shift = max(min(1e3*shift, 0.01), 3*shift, 1e-11) {
+		for i, row := range hessian {
+			copy(factor[i], row)
+			*factor.at(i, i) += shift * math.Abs(row[len(row)-1])
+		}
+		if factor.factor() {
+			return shift, true
+		}
+	}
+	return 0, false
+}
+
+// gaussNodes and gaussWeights are the Gauss-Legendre rule on [0, 1].
+var gaussNodes, gaussWeights = func() (x, w [10]float64) {
+	quad.Legendre{}.FixedLocations(x[:], w[:], 0, 1)
+	return x, w
+}()
