@@ -1,9 +1,10 @@
-package counts
+package counts_test
 
 import (
 	"math"
 	"testing"
 
+	"github.com/ratebench/ratebench/internal/counts"
 	"github.com/ratebench/ratebench/internal/testenv"
 )
 
@@ -19,20 +20,20 @@ func phi(z float64) float64 { return math.Erfc(-z/math.Sqrt2) / 2 }
 
 func bell(z float64) float64 { return math.Exp(-z*z/2) / math.Sqrt(2*math.Pi) }
 
-func normal(sd float64) Law {
-	return Law{CDF: batch(func(x float64) float64 { return phi(x / sd) }), Density: batch(func(x float64) float64 { return bell(x/sd) / sd }), Lo: math.Inf(-1), Hi: math.Inf(1)}
+func normal(sd float64) counts.Law {
+	return counts.Law{CDF: batch(func(x float64) float64 { return phi(x / sd) }), Density: batch(func(x float64) float64 { return bell(x/sd) / sd }), Lo: math.Inf(-1), Hi: math.Inf(1)}
 }
 
-func cauchy(scale float64) Law {
-	return Law{
+func cauchy(scale float64) counts.Law {
+	return counts.Law{
 		CDF:     batch(func(x float64) float64 { return math.Atan2(scale, -x) / math.Pi }),
 		Density: batch(func(x float64) float64 { return scale / math.Pi / (scale*scale + x*x) }), Lo: math.Inf(-1), Hi: math.Inf(1),
 	}
 }
 
 // power has the CDF x^a on [0, 1].
-func power(a float64) Law {
-	return Law{
+func power(a float64) counts.Law {
+	return counts.Law{
 		CDF:     batch(func(x float64) float64 { return math.Pow(min(max(x, 0), 1), a) }),
 		Density: batch(func(x float64) float64 { return a * math.Pow(x, a-1) }), Hi: 1, Points: []float64{0, 1},
 	}
@@ -41,9 +42,9 @@ func power(a float64) Law {
 func TestConvolve(t *testing.T) {
 	ramp := func(z float64) float64 { return z*phi(z) + bell(z) }
 	root := func(x float64) float64 { return 2.0/3*math.Pow(min(max(x, 0), 1), 1.5) + max(x-1, 0) }
-	coin := Law{Density: batch(func(float64) float64 { return 0.5 }), Hi: 1, Points: []float64{0, 1}, Discrete: true}
+	coin := counts.Law{Density: batch(func(float64) float64 { return 0.5 }), Hi: 1, Points: []float64{0, 1}, Discrete: true}
 	for name, c := range map[string]struct {
-		x, z Law
+		x, z counts.Law
 		want func(float64) float64
 	}{
 		"normals":     {normal(0.6), normal(0.8), phi},
@@ -56,13 +57,13 @@ func TestConvolve(t *testing.T) {
 		if name == "heavy tails" && !testenv.Long() {
 			continue
 		}
-		sum, err := Convolve(c.x, c.z)
+		sum, err := counts.Convolve(c.x, c.z)
 		if err != nil {
 			t.Fatalf("%s: %v", name, err)
 		}
 		worst := 0.0
 		for y := -6.0; y < 6; y += 0.0137 {
-			worst = max(worst, math.Abs(sum.cdf(y)-c.want(y)))
+			worst = max(worst, math.Abs(testenv.At(sum.CDF, y)-c.want(y)))
 		}
 		if t.Logf("%s: %.2g", name, worst); !(worst < 1e-14) {
 			t.Errorf("%s: the CDF is off by %.2g", name, worst)
@@ -78,10 +79,10 @@ func TestTableRefusesAnImpreciseCDF(t *testing.T) {
 	} {
 		l := normal(1)
 		l.CDF = batch(cdf)
-		if _, err := NewTable(l, 1<<40); err == nil {
+		if _, err := counts.NewTable(l, 1<<40); err == nil {
 			t.Errorf("a %s CDF was taken at n = 2^40", name)
 		}
-		if _, err := NewTable(l, 1<<10); (err != nil) != (name == "short") {
+		if _, err := counts.NewTable(l, 1<<10); (err != nil) != (name == "short") {
 			t.Errorf("a %s CDF at n = 2^10: %v", name, err)
 		}
 	}
