@@ -15,7 +15,7 @@ import (
 // family is how many pairs of curves the claim was made of.
 func judgeBeats(claim sim.Beats, family int, c, other *Curve) (Verdict, string) {
 	statistic, unfit := footing(claim.Statistic, c, other)
-	if statistic == sim.Mean && unfit == heavyTails {
+	if !IsMedian(statistic) && unfit == heavyTails {
 		return Inconclusive, unfit
 	}
 	comparisons := max(family, 1) * len(c.Cells)
@@ -58,7 +58,7 @@ func judgeBeats(claim sim.Beats, family int, c, other *Curve) (Verdict, string) 
 	if comparisons > 1 {
 		reason += fmt.Sprintf(", tested as one of %d comparisons", comparisons)
 	}
-	if statistic == sim.Median && unfit != "" {
+	if IsMedian(statistic) && unfit != "" {
 		reason += "; the median is used, since " + unfit
 	}
 	if v != Inconclusive {

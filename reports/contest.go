@@ -59,9 +59,8 @@ type Ranking struct {
 
 // A Place is one estimator in a ranking.
 type Place struct {
-	Rank    float64 // on average
-	Best    int     // the truths on which it is not distinguishable from the best
-	Seconds float64 // for one fit, on average
+	Rank float64 // on average
+	Best int     // the truths on which it is not distinguishable from the best
 }
 
 // Rules say how to compare estimators. The zero value has the defaults.
@@ -164,7 +163,7 @@ func (c *Contest) add(p *Panel, asked sim.Statistic) {
 		full = append(full, baseline)
 	}
 	if p.usual("") != sim.Mean || p.Derived() {
-		asked = p.usual("")
+		asked = ""
 	}
 	statistic, note := footing(asked, full...)
 	heavy := make([]bool, len(full))
@@ -284,7 +283,7 @@ func (c *Contest) average() {
 		ranking.Truths++
 		for i, e := range m.Entries {
 			p := &ranking.Places[i]
-			p.Rank, p.Seconds = p.Rank+e.Rank, p.Seconds+e.Cell.Seconds
+			p.Rank += e.Rank
 			if e.Best {
 				p.Best++
 			}
@@ -294,7 +293,6 @@ func (c *Contest) average() {
 	for _, r := range c.Rankings {
 		for i := range r.Places {
 			r.Places[i].Rank /= float64(r.Truths)
-			r.Places[i].Seconds /= float64(r.Truths)
 		}
 	}
 }

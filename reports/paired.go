@@ -1,6 +1,7 @@
 package reports
 
 import (
+	"cmp"
 	"math"
 	"slices"
 
@@ -53,14 +54,17 @@ func pairUp(top, bottom []float64) (a, b []float64) {
 	return a, b
 }
 
-// pairedRatio compares the Mean, Median, MSE or RMS of two cells' errors.
+// pairedRatio compares the Mean, Median, MedianAbs, MSE or RMS of two cells' errors.
 func pairedRatio(top, bottom []float64, statistic sim.Statistic) Ratio {
 	a, b := pairUp(top, bottom)
 	r := noRatio
 	r.Pairs, r.signs, r.equal = len(a), len(a), slices.Equal(a, b)
 	switch {
 	case r.Pairs == 0:
-	case statistic == sim.Median:
+	case IsMedian(statistic):
+		for i := range a {
+			a[i], b[i] = math.Abs(a[i]), math.Abs(b[i])
+		}
 		r.ofMedians(a, b)
 	case statistic == sim.RMS:
 		r.ofMeans(a, b, true)
@@ -182,20 +186,27 @@ func signScore(a, b []float64, disjoint bool) float64 {
 	return sum / math.Sqrt(count)
 }
 
-// footing returns the statistic by which to compare curves of one panel: the
-// one asked for, or else the usual one, or the median in place of a mean that has
-// no standard error. unfit says why the mean has none.
+// footing returns the statistic by which to compare curves of one panel: the one
+// asked for, or else the usual one, or a median in place of a mean that has no
+// standard error. unfit says why a mean has none.
 func footing(asked sim.Statistic, curves ...*Curve) (statistic sim.Statistic, unfit string) {
 	statistic = curves[0].usual(asked)
+	if statistic == sim.Median || curves[0].Derived() {
+		return statistic, ""
+	}
 	for _, c := range curves {
-		if statistic == sim.Mean && (unfit == "" || unfit == infiniteMean) {
-			if why := meanIsUnfit(c.Cells); why != "" {
-				unfit = why
-			}
+		if unfit != heavyTails {
+			unfit = cmp.Or(meanIsUnfit(c.Cells), unfit)
 		}
 	}
-	if unfit != "" && asked == "" {
-		statistic = sim.Median
+	switch {
+	case unfit == "" || asked != "":
+		return statistic, unfit
+	case statistic == sim.Mean:
+		return sim.Median, unfit
 	}
-	return statistic, unfit
+	return MedianAbs, unfit
 }
+
+// IsMedian reports whether a comparison's statistic is one of the two medians.
+func IsMedian(statistic sim.Statistic) bool { return statistic == sim.Median || statistic == MedianAbs }

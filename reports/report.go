@@ -78,7 +78,12 @@ func (p *Panel) Statistics() []sim.Statistic {
 }
 
 // Words names a statistic of the panel's metric, as in "Mean L1 error".
-func (p *Panel) Words(statistic sim.Statistic) string { return axisWords(p, statistic) }
+func (p *Panel) Words(statistic sim.Statistic) string {
+	if statistic == MedianAbs {
+		return "Median absolute " + metricWords(p.Metric.Name)
+	}
+	return axisWords(p, statistic)
+}
 
 // MetricWords returns a metric's name as prose has it, such as "L1 error".
 func MetricWords(name string) string { return metricWords(name) }

@@ -146,6 +146,7 @@ func scaleCells(cells []Cell, factor float64) []Cell {
 	for i := range cells {
 		c := &cells[i]
 		c.Mean, c.Median, c.Variance, c.RMS = times(c.Mean), times(c.Median), times(c.Variance), times(c.RMS)
+		c.medianAbs = times(c.medianAbs)
 		c.integrals = maps.Clone(c.integrals)
 		for statistic, e := range c.integrals {
 			c.integrals[statistic] = times(e)

@@ -21,14 +21,19 @@ type Summary struct {
 
 	Mean, Median  Estimate
 	Variance, RMS Estimate
+	medianAbs     Estimate
 
-	// The largest errors' logarithms, less that of the next one, add up to
+	// The largest absolute errors' logarithms, less that of the next one, add up to
 	// tailSum. Its mean over tailCount is Hill's estimate of 1/(tail index).
 	tailSum   float64
 	tailCount int
 
 	integrals map[sim.Statistic]Estimate // of a profile, in place of all the above
 }
+
+// MedianAbs is the median absolute error, by which signed errors are compared if
+// they have no finite mean square.
+const MedianAbs sim.Statistic = "median_abs"
 
 // Of returns a statistic. The bias of a signed error is its mean.
 func (s Summary) Of(statistic sim.Statistic) Estimate {
@@ -40,6 +45,8 @@ func (s Summary) Of(statistic sim.Statistic) Estimate {
 		return Estimate{s.RMS.Value * s.RMS.Value, 2 * s.RMS.Value * s.RMS.SE}
 	case sim.Median:
 		return s.Median
+	case MedianAbs:
+		return s.medianAbs
 	case sim.Variance:
 		return s.Variance
 	case sim.RMS:
@@ -50,7 +57,7 @@ func (s Summary) Of(statistic sim.Statistic) Estimate {
 
 // Summarize describes values, leaving out NaNs. Sums run in the order given.
 func Summarize(values []float64) Summary {
-	s := Summary{Mean: noEstimate, Median: noEstimate, Variance: noEstimate, RMS: noEstimate}
+	s := Summary{Mean: noEstimate, Median: noEstimate, Variance: noEstimate, RMS: noEstimate, medianAbs: noEstimate}
 	kept, infinity := make([]float64, 0, len(values)), 0.0
 	for _, v := range values {
 		if math.IsInf(v, 0) {
@@ -126,14 +133,35 @@ func (s *Summary) takeMoments(x []float64) {
 	s.RMS = Estimate{rms * scale, math.Sqrt(ofSquares/(n-1)/n) / (2 * max(rms, 1e-300)) * scale}
 }
 
-func (s *Summary) takeRanks(sorted []float64) {
-	n := float64(len(sorted))
-	s.Median.Value = order.Quantile(sorted, 0.5)
+func medianOf(sorted []float64) Estimate {
+	e := Estimate{order.Quantile(sorted, 0.5), math.NaN()}
 	// The median's 95% interval runs between the levels 1/2 ± 1.96/(2√n).
-	if reach := 0.98 / math.Sqrt(n); reach <= 0.5 {
-		s.Median.SE = (order.Quantile(sorted, 0.5+reach) - order.Quantile(sorted, 0.5-reach)) / (2 * 1.96)
+	if reach := 0.98 / math.Sqrt(float64(len(sorted))); reach <= 0.5 {
+		e.SE = (order.Quantile(sorted, 0.5+reach) - order.Quantile(sorted, 0.5-reach)) / (2 * 1.96)
 	}
-	if k := int(math.Sqrt(n) / 2); len(sorted) >= 30 && sorted[len(sorted)-k-1] > 0 {
+	return e
+}
+
+// sortedSizes returns the absolute values in order, by merging from both ends.
+func sortedSizes(sorted []float64) []float64 {
+	sizes := make([]float64, len(sorted))
+	for low, high := 0, len(sorted)-1; low <= high; {
+		if k := high - low; -sorted[low] > sorted[high] {
+			sizes[k], low = -sorted[low], low+1
+		} else {
+			sizes[k], high = math.Abs(sorted[high]), high-1
+		}
+	}
+	return sizes
+}
+
+func (s *Summary) takeRanks(sorted []float64) {
+	s.Median = medianOf(sorted)
+	if sorted[0] < 0 {
+		sorted = sortedSizes(sorted)
+	}
+	s.medianAbs = medianOf(sorted)
+	if k := int(math.Sqrt(float64(len(sorted))) / 2); len(sorted) >= 30 && sorted[len(sorted)-k-1] > 0 {
 		s.tailCount = k
 		for _, v := range sorted[len(sorted)-k:] {
 			s.tailSum += math.Log(v / sorted[len(sorted)-k-1])

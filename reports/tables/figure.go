@@ -53,8 +53,8 @@ func ratioFigure(r reports.Ratio) figure {
 		return figure{value: "-"}
 	case reach == 0 || math.IsNaN(reach):
 		return figure{value: write(r.Value)}
-	case r.Value > 1e-3 && r.High < 1e5:
-		write = func(x float64) string { return fixed(x, min(decimalsFor(reach), 6)) }
+	case r.Value > 0.01 && r.High < 1e5:
+		write = func(x float64) string { return fixed(x, min(decimalsFor(reach), 4)) }
 	}
 	return figure{value: write(r.Value), low: write(r.Low), high: write(r.High)}
 }
@@ -106,7 +106,7 @@ func legend(lines []line, best string) (words string) {
 		words string
 	}{
 		{func(f figure) bool { return f.best }, best + ": " + bestWords},
-		{func(f figure) bool { return f.median }, "†: medians, since a mean is infinite or too heavy-tailed"},
+		{func(f figure) bool { return f.median }, "†: the median absolute error, since a mean is infinite or too heavy-tailed"},
 		{func(f figure) bool { return f.doubtful }, "(?): its uncertainty cannot be trusted"},
 		{func(f figure) bool { return f.lacking > 0 }, "[k]: k fits failed or are missing, and are left out"},
 	} {

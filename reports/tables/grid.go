@@ -1,6 +1,7 @@
 package tables
 
 import (
+	"maps"
 	"math"
 	"slices"
 	"strconv"
@@ -46,8 +47,8 @@ func newGrid(c *reports.Contest, name, title, note string, of func(*reports.Comp
 
 // usualStatistic returns what the contest's tables are called by.
 func usualStatistic(c *reports.Contest) sim.Statistic {
-	if !slices.ContainsFunc(c.Comparisons, func(m *reports.Comparison) bool { return m.Statistic != sim.Median }) {
-		return sim.Median
+	if !slices.ContainsFunc(c.Comparisons, func(m *reports.Comparison) bool { return !reports.IsMedian(m.Statistic) }) {
+		return c.Comparisons[0].Statistic
 	}
 	return c.Panels[0].Statistics()[0]
 }
@@ -64,7 +65,9 @@ func errorGrid(c *reports.Contest) grid {
 		return f
 	})
 	g.summarize("average rank", func(p reports.Place) string { return fixed(p.Rank, 2) })
-	g.summarize("among the best", func(p reports.Place) string { return strconv.Itoa(p.Best) })
+	if len(c.Estimators) <= mostColumns { // otherwise each would take a row
+		g.summarize("in the best set", func(p reports.Place) string { return strconv.Itoa(p.Best) })
+	}
 	return g
 }
 
@@ -82,22 +85,28 @@ func (g *grid) summarize(what string, of func(reports.Place) string) {
 	}
 }
 
-// addTimes puts the time of a fit below the errors: the mean over the truths
-// or, if there is no ranking, on each.
+// addTimes puts the time of a fit below the errors, as a mean over the truths.
 func (g *grid) addTimes() {
-	if len(g.contest.Rankings) > 0 {
-		g.summarize("time per fit", func(p reports.Place) string { return duration(p.Seconds) })
+	c := g.contest
+	if c.Panels[0].Derived() {
 		return
 	}
-	if g.contest.Panels[0].Derived() {
-		return
+	type total struct{ seconds, cells float64 }
+	totals := map[int][]total{}
+	for _, m := range c.Comparisons {
+		if totals[m.N] == nil {
+			totals[m.N] = make([]total, len(m.Entries))
+		}
+		for i, e := range m.Entries {
+			if t := &totals[m.N][i]; e.Cell != nil && e.Cell.Replicates > 0 {
+				t.seconds, t.cells = t.seconds+e.Cell.Seconds, t.cells+1
+			}
+		}
 	}
-	times := newGrid(g.contest, "", "", "", func(_ *reports.Comparison, e reports.Entry) figure { return figure{value: duration(e.Cell.Seconds)} })
-	for _, l := range times.lines {
-		if l.summary = true; len(g.contest.Panels) > 1 {
-			l.setting = "time per fit, " + l.setting
-		} else {
-			l.setting = "time per fit"
+	for _, n := range slices.Sorted(maps.Keys(totals)) {
+		l := line{setting: "time per fit", n: n, summary: true}
+		for _, t := range totals[n] {
+			l.figures = append(l.figures, figure{value: duration(t.seconds / t.cells)})
 		}
 		g.lines = append(g.lines, l)
 	}

@@ -49,7 +49,7 @@ func Of(r *reports.Report, o Options) []Table {
 		}
 		if o.Brief && !large {
 			g.lines = slices.DeleteFunc(g.lines, func(l line) bool { return !l.summary })
-			g.title, g.note = "Ranks by "+c.Panels[0].Metric.Name, ""
+			g.title, g.note = "ranks by "+c.Panels[0].Metric.Name+", over the truths", ""
 		}
 		if len(g.lines) > 0 && (large || len(c.Estimators) > 1 && !c.Panels[0].Derived()) {
 			tables = append(tables, g.tables()...)
@@ -83,7 +83,9 @@ func errorTable(contest *reports.Contest, comparisons []*reports.Comparison, o O
 		Columns: []Column{{Name: "estimator"}, {Name: "n", Right: true}, {Name: "fits", Right: true}},
 	}
 	statistics := p.Statistics()
-	if comparedBy == sim.Median || slices.ContainsFunc(p.Curves, func(c *reports.Curve) bool { return c.Trends[0].Statistic == sim.Median }) {
+	if reports.IsMedian(comparedBy) {
+		statistics = append(statistics, comparedBy)
+	} else if slices.ContainsFunc(p.Curves, func(c *reports.Curve) bool { return c.Trends[0].Statistic == sim.Median }) {
 		statistics = append(statistics, sim.Median)
 	}
 	for _, s := range statistics {
@@ -97,7 +99,7 @@ func errorTable(contest *reports.Contest, comparisons []*reports.Comparison, o O
 			}
 		}
 	}
-	if why := comparisons[0].Note; comparedBy == sim.Median && why != "" && (t.Note != "" || contest.Baseline.Name != "") {
+	if why := comparisons[0].Note; reports.IsMedian(comparedBy) && why != "" && (t.Note != "" || contest.Baseline.Name != "") {
 		t.Note = strings.TrimSpace(t.Note + " Medians are compared, since for some estimator " + why + ".")
 	}
 	t.Columns = append(t.Columns, Column{Name: "over " + contest.Baseline.Label + " (95%)", Right: true, Optional: true}, Column{Name: "time per fit", Right: true, Optional: true},
@@ -130,7 +132,8 @@ func errorTable(contest *reports.Contest, comparisons []*reports.Comparison, o O
 			}
 			row = append(row, ratio, time)
 			if i == 0 {
-				row[0], row = c.Estimator.Label, append(row, "")
+				row[0] = c.Estimator.Label
+				row = append(row, "")
 			} else {
 				row = append(row, withReach(c.Trends[0].Local[i-1]))
 			}
@@ -142,7 +145,7 @@ func errorTable(contest *reports.Contest, comparisons []*reports.Comparison, o O
 
 func statisticName(p *reports.Panel, s sim.Statistic) string {
 	if p.Profile == nil {
-		return string(s)
+		return strings.Replace(string(s), "_abs", " |error|", 1)
 	}
 	return map[sim.Statistic]string{sim.SquaredBias: "∫bias²", sim.Variance: "∫variance", sim.Bias: "∫|bias|", sim.SD: "∫sd"}[s]
 }

@@ -28,6 +28,9 @@ const (
 	byEstimator
 )
 
+// mostColumns is the most estimators that a page takes as columns.
+const mostColumns = 7
+
 // layOut makes columns of the estimators if there are at most fit of them.
 // Otherwise they are rows, and the sizes or the truths are columns.
 func (g grid) layOut(fit int) sheet {
@@ -131,6 +134,9 @@ func (g grid) tables() (tables []Table) {
 			t.Note = "With " + g.note + "." + legend(g.lines, strings.TrimSpace(bestMark))
 		}
 		for _, name := range s.stubs {
+			if name == "truth" && g.lines[0].summary {
+				name = "summary"
+			}
 			t.Columns = append(t.Columns, Column{Name: name, Right: name == "n"})
 		}
 		for _, name := range s.heads {

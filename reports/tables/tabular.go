@@ -62,7 +62,7 @@ func (g grid) tabulars(name string) (all []tabular) {
 }
 
 func (g grid) paginate(name string) (all []tabular) {
-	whole := g.layOut(7)
+	whole := g.layOut(mostColumns)
 	sheets, style := whole.fit()
 	caption := texName(g.title+whole.about) + ", with " + EscapeLaTeX(g.note) + " in parentheses." + EscapeLaTeX(legend(g.lines, "Bold"))
 	caption = strings.ReplaceAll(caption, " at n = ", " at $n$~=~")
@@ -131,7 +131,7 @@ func (t tabular) width() float64 {
 		for _, r := range t.rows {
 			column = max(column, widest(stubLines(r.stub[k])))
 		}
-		ems += column
+		ems += column + 0.35 // the indent of a name that runs on
 	}
 	for k := range t.heads {
 		ems += max(t.figureWidth(k), widest(t.headLines(k)))

@@ -85,11 +85,11 @@ func texWidth(s string) (ems float64) {
 		case strings.ContainsRune("mwMW%@", r):
 			ems += 1.03
 		case r >= 'a' && r <= 'z':
-			ems += 0.54
+			ems += 0.56
 		case r <= unicode.MaxASCII:
 			ems += 0.79
 		case strings.HasPrefix(texRune(r), "{[}U+"):
-			ems += 5.6
+			ems += 5.1
 		default:
 			ems += 1.03
 		}
