@@ -3,52 +3,105 @@
 package script
 
 import (
+	"fmt"
 	"io"
 	"os"
 	"os/exec"
+	"os/signal"
+	"strconv"
+	"sync"
 	"syscall"
 )
 
-// A group is an interpreter with all that it starts. Its leader is a shell that
-// waits on a pipe from this program. However the program ends, the pipe closes
-// and the shell kills the group, even if the interpreter is stuck in C code.
+// A group is an interpreter with all that it starts. Its parent is a supervisor:
+// this executable again, waiting on a pipe from this process. However this
+// process ends, the pipe closes and the supervisor kills the rest, even if the
+// interpreter is stuck in C code.
 type group struct {
-	leader   *exec.Cmd
-	lifeline io.Closer
+	supervisor *exec.Cmd
+	lifeline   io.Closer
 }
 
-const watchdog = `trap '' HUP INT TERM; read -r line; rm -rf "$1"; kill -s KILL 0`
+// supervisorName, as a process's argument 0, makes it a supervisor.
+const supervisorName = "script-supervisor"
 
-// startGroup starts cmd. dir is removed if this program ends without kill.
+func init() {
+	if len(os.Args) > 3 && os.Args[0] == supervisorName {
+		extra, _ := strconv.Atoi(os.Args[2])
+		status := supervise(os.Args[3:], extra)
+		os.RemoveAll(os.Args[1])
+		syscall.Exit(status)
+	}
+}
+
+// startGroup starts cmd. dir is removed when the group has ended.
 func startGroup(cmd *exec.Cmd, dir string) (g *group, err error) {
-	g = &group{leader: exec.Command("/bin/sh", "-c", watchdog, "ratebench-watchdog", dir)}
-	g.leader.Env = []string{"PATH=/bin:/usr/bin:" + os.Getenv("PATH")}
-	g.leader.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
-	if g.lifeline, err = g.leader.StdinPipe(); err != nil {
+	cmd.Args = append([]string{supervisorName, dir, strconv.Itoa(len(cmd.ExtraFiles))}, cmd.Args...)
+	if cmd.Path, err = executable(); err != nil {
 		return nil, err
 	}
-	if err := g.leader.Start(); err != nil {
+	// No signal from the terminal, or to this process's group, may reach it.
+	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
+	g = &group{supervisor: cmd}
+	if g.lifeline, err = cmd.StdinPipe(); err != nil {
 		return nil, err
 	}
-	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true, Pgid: g.leader.Process.Pid}
-	if err := cmd.Start(); err != nil {
-		g.kill()
-		return nil, err
-	}
-	return g, nil
+	return g, cmd.Start()
 }
 
-// kill ends the group. Until the leader is waited for, no other can have its number.
-func (g *group) kill() {
-	syscall.Kill(-g.leader.Process.Pid, syscall.SIGKILL)
-	g.lifeline.Close()
-	g.leader.Wait()
+// kill has the group end.
+func (g *group) kill() { g.lifeline.Close() }
+
+// signalled, plus the number of a signal, is a supervisor's exit status if that
+// signal ended the interpreter.
+const signalled = 128
+
+// wait returns how the interpreter ended, once the whole group has.
+func (g *group) wait() exit {
+	g.supervisor.Wait() // the status is in ProcessState
+	status := g.supervisor.ProcessState.ExitCode()
+	if status < 0 {
+		status = signalled + int(syscall.SIGKILL)
+	}
+	if s := syscall.Signal(status - signalled); 0 < s && s < 32 {
+		return exit{"signal: " + s.String(), s == syscall.SIGKILL || s == syscall.SIGTERM || s == syscall.SIGINT || s == syscall.SIGHUP}
+	}
+	return exit{text: fmt.Sprint("exit status ", status)}
 }
 
-// wasKilled reports whether a process was ended from outside, as by a batch
-// system or for want of memory.
-func wasKilled(state *os.ProcessState) bool {
-	status, _ := state.Sys().(syscall.WaitStatus)
-	signal := status.Signal()
-	return signal == syscall.SIGKILL || signal == syscall.SIGTERM || signal == syscall.SIGINT || signal == syscall.SIGHUP
+// supervise runs a command, with so many files beyond the standard three, until
+// it exits or standard input ends. It then kills all that is left.
+func supervise(command []string, extra int) (status int) {
+	adoptOrphans()
+	null, err := os.Open(os.DevNull)
+	files := []uintptr{null.Fd(), 1, 2, 3, 4}[:3+extra]
+	signals, pid := make(chan os.Signal, 1), 0
+	signal.Notify(signals, syscall.SIGTERM, syscall.SIGINT, syscall.SIGHUP)
+	if err == nil {
+		pid, err = syscall.ForkExec(command[0], command, &syscall.ProcAttr{Env: os.Environ(), Files: files, Sys: supervised()})
+	}
+	if err != nil {
+		fmt.Fprintf(os.Stderr, "%s: %v\n", command[0], err)
+		return 127
+	}
+	null.Close()
+	for _, fd := range files[3:] {
+		syscall.Close(int(fd))
+	}
+	kill := sync.OnceFunc(func() { syscall.Kill(-pid, syscall.SIGKILL) })
+	go func() { io.Copy(io.Discard, os.Stdin); kill() }()
+	go func() { <-signals; kill() }()
+
+	var ended syscall.WaitStatus
+	for {
+		if child, err := syscall.Wait4(-1, &ended, 0, nil); child == pid || err != nil && err != syscall.EINTR {
+			break
+		}
+	}
+	kill()
+	killOrphans()
+	if ended.Signaled() {
+		return signalled + int(ended.Signal())
+	}
+	return ended.ExitStatus()
 }

@@ -2,8 +2,8 @@ package script
 
 import (
 	"errors"
-	"os"
 	"os/exec"
+	"sync"
 	"syscall"
 	"unsafe"
 
@@ -12,7 +12,11 @@ import (
 
 // A group is an interpreter with all that it starts: a job, which Windows kills
 // when its handle closes, as it does however this program ends.
-type group struct{ job windows.Handle }
+type group struct {
+	job  windows.Handle
+	cmd  *exec.Cmd
+	once sync.Once
+}
 
 var resumeProcess = windows.NewLazySystemDLL("ntdll.dll").NewProc("NtResumeProcess")
 
@@ -22,7 +26,7 @@ func startGroup(cmd *exec.Cmd, _ string) (*group, error) {
 	if err != nil {
 		return nil, err
 	}
-	g := &group{job}
+	g := &group{job: job, cmd: cmd}
 	var limits windows.JOBOBJECT_EXTENDED_LIMIT_INFORMATION
 	limits.BasicLimitInformation.LimitFlags = windows.JOB_OBJECT_LIMIT_KILL_ON_JOB_CLOSE
 	_, err = windows.SetInformationJobObject(job, windows.JobObjectExtendedLimitInformation, uintptr(unsafe.Pointer(&limits)), uint32(unsafe.Sizeof(limits)))
@@ -58,8 +62,12 @@ func (g *group) adopt(pid int) error {
 	return nil
 }
 
-// kill ends the group.
-func (g *group) kill() { windows.CloseHandle(g.job) }
+// kill has the group end.
+func (g *group) kill() { g.once.Do(func() { windows.CloseHandle(g.job) }) }
 
-// wasKilled reports false: an exit status does not tell.
-func wasKilled(*os.ProcessState) bool { return false }
+// wait returns how the interpreter ended, and kills the rest.
+func (g *group) wait() exit {
+	g.cmd.Wait() // the status is in ProcessState
+	g.kill()
+	return exit{text: g.cmd.ProcessState.String()}
+}

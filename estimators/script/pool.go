@@ -97,7 +97,7 @@ func (p *pool) close() {
 		switch process := s.process; {
 		case process == nil:
 		case s.busy:
-			wg.Go(func() { process.cmd.Process.Kill(); <-process.exited })
+			wg.Go(func() { process.group.kill(); <-process.exited })
 		default:
 			wg.Go(func() { process.channel.Close(); process.end(grace) })
 		}

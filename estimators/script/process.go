@@ -20,9 +20,10 @@ import (
 type process struct {
 	title  string // of the language
 	dir    string // for its temporary files
-	cmd    *exec.Cmd
+	group  *group
 	dialer dialer
 	exited chan struct{} // closed once it is gone, with its children
+	exit   exit          // set by then
 	output tail
 	loaded *ledger
 
@@ -60,32 +61,30 @@ func spawn(s source, path string, loaded *ledger, printed io.Writer) (_ *process
 		return nil, err
 	}
 	defer theirOutput.Close()
-	p.cmd = exec.Command(interpreter, append(slices.Clone(s.language.options), worker)...)
-	p.cmd.Env = append(environment(p.dir), "RATEBENCH_SCRIPT="+path)
-	p.cmd.Stdout, p.cmd.Stderr = theirOutput, theirOutput
-	if p.dialer, err = prepare(p.cmd); err != nil {
+	cmd := exec.Command(interpreter, append(slices.Clone(s.language.options), worker)...)
+	cmd.Env = append(environment(p.dir), "RATEBENCH_SCRIPT="+path)
+	cmd.Stdout, cmd.Stderr = theirOutput, theirOutput
+	if p.dialer, err = prepare(cmd); err != nil {
 		output.Close()
 		return nil, err
 	}
-	group, err := startGroup(p.cmd, p.dir)
-	if err != nil {
+	if p.group, err = startGroup(cmd, p.dir); err != nil {
 		closeAll(output, p.dialer)
 		return nil, err
 	}
-	go p.watch(group, output, printed)
+	go p.watch(output, printed)
 	return p, nil
 }
 
 // watch collects the output, and clears up once the interpreter has exited.
-func (p *process) watch(g *group, output *os.File, printed io.Writer) {
+func (p *process) watch(output *os.File, printed io.Writer) {
 	drained := make(chan struct{})
 	go func() {
 		io.Copy(io.MultiWriter(&p.output, printed), output)
 		output.Close()
 		close(drained)
 	}()
-	p.cmd.Wait() // the status is in ProcessState
-	g.kill()
+	p.exit = p.group.wait()
 	select {
 	case <-drained:
 	case <-time.After(grace): // a child has left the group, and holds the pipe
@@ -167,15 +166,21 @@ func (p *process) call(request message, deadline time.Time, noise sim.Truth) (me
 
 var errTimeout = errors.New("timed out")
 
+// An exit is how an interpreter ended.
+type exit struct {
+	text   string
+	killed bool // from outside, as by a batch system or for want of memory
+}
+
 // A crash is the end of a process in the middle of a call.
 type crash struct {
 	title string
-	state *os.ProcessState
+	exit
 }
 
-func (c crash) Error() string { return fmt.Sprintf("%s crashed or quit (%v)", c.title, c.state) }
+func (c crash) Error() string { return fmt.Sprintf("%s crashed or quit (%s)", c.title, c.text) }
 
-func (c crash) Is(target error) bool { return target == sim.ErrTransient && wasKilled(c.state) }
+func (c crash) Is(target error) bool { return target == sim.ErrTransient && c.killed }
 
 // broken ends p, whose exchange has failed with err, and returns the cause.
 func (p *process) broken(err error) error {
@@ -188,7 +193,7 @@ func (p *process) broken(err error) error {
 		return fmt.Errorf("%s was stopped: %w", p.title, err)
 	}
 	p.end(grace)
-	return crash{p.title, p.cmd.ProcessState}
+	return crash{p.title, p.exit}
 }
 
 // end gives p some time to exit, kills it otherwise, and returns once it is gone.
@@ -196,7 +201,7 @@ func (p *process) end(patience time.Duration) {
 	select {
 	case <-p.exited:
 	case <-time.After(patience):
-		p.cmd.Process.Kill()
+		p.group.kill()
 		<-p.exited
 	}
 	if p.channel != nil {

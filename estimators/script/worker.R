@@ -1,6 +1,7 @@
 # Loads a script, then fits and evaluates on request. wire.go describes the
 # messages. Nothing here is in the global environment, which is the script's.
-local(envir = new.env(parent = baseenv()), {
+worker <- function() {
+  rm("worker", envir = globalenv())
   FIT <- 1; VALUES <- 3; READY <- 4; FUNCTION <- 5; GRID <- 6; ERROR <- 7; LOADED <- 8; NOISE <- 9
   script <- Sys.getenv("RATEBENCH_SCRIPT")
   address <- strsplit(Sys.getenv("RATEBENCH_CHANNEL"), " ")[[1]]
@@ -79,7 +80,7 @@ local(envir = new.env(parent = baseenv()), {
     call <- conditionCall(error)
     name <- if (is.call(call) && is.name(call[[1]])) as.character(call[[1]])
     text <- paste(conditionMessage(error), collapse = " ")
-    if (length(name) && !(name %in% c("eval", "parse", "doTryCatch"))) paste0("in ", name, "(): ", text) else text
+    if (length(name) && !(name %in% c("eval", "parse", "doTryCatch", "if"))) paste0("in ", name, "(): ", text) else text
   }
 
   load <- function() {
@@ -178,5 +179,8 @@ local(envir = new.env(parent = baseenv()), {
 
   # The handler is set up once for each error, not for each request.
   failed <- function(code) tryCatch({ code; FALSE }, error = function(e) { reply(ERROR, fields = substr(describe(e), 1, 10000)); TRUE })
-  if (!failed(load())) while (failed(serve())) next
-})
+  persist <- function() while (failed(serve())) next
+  if (!failed(load())) persist()
+}
+environment(worker) <- baseenv()
+invisible(worker())

@@ -194,11 +194,12 @@ func (a *app) fit(path string, f fitFlags) error {
 		sample, _ := trial.Sample() // only a drawn one can be missing
 		s := newScene(sample, data.Values, fits, r.truth, r.truthLabel)
 		if f.plot != "" {
-			if err := s.save(f.plot, filepath.Base(source), data.Name); err != nil {
-				return err
-			}
+			err = s.save(f.plot, filepath.Base(source), data.Name)
 		}
-		if err := a.printFit(s, f.format, r); err != nil {
+		if err == nil {
+			err = a.printFit(s, f.format, r)
+		}
+		if err != nil && !errors.As(err, new(findings)) {
 			return err
 		}
 	}
@@ -210,9 +211,9 @@ func (a *app) fit(path string, f fitFlags) error {
 		}
 	}
 	if len(failures) > 0 {
-		return findings(strings.Join(failures, "\n"))
+		return errors.Join(err, findings(strings.Join(failures, "\n")))
 	}
-	return nil
+	return err
 }
 
 // fitAll returns the fits that succeeded and what failed. A pairing that cannot

@@ -2,9 +2,12 @@
 package testenv
 
 import (
+	"cmp"
 	"flag"
 	"os"
 	"os/exec"
+	"strings"
+	"sync"
 	"testing"
 
 	"pgregory.net/rapid"
@@ -34,6 +37,22 @@ func Need(t testing.TB, program string) string {
 	}
 	return path
 }
+
+// NeedPython is Need for the Python that scripts run in, with these packages.
+func NeedPython(t testing.TB, packages ...string) {
+	t.Helper()
+	python := Need(t, cmp.Or(os.Getenv("RATEBENCH_PYTHON"), "python3"))
+	const find = "import importlib.util as u, sys; sys.exit(not all(map(u.find_spec, sys.argv[1:])))"
+	key := python + " " + strings.Join(packages, " ")
+	found, _ := pythonHas.LoadOrStore(key, sync.OnceValue(func() bool {
+		return exec.Command(python, append([]string{"-c", find}, packages...)...).Run() == nil
+	}))
+	if !found.(func() bool)() {
+		Lacks(t, strings.Join(packages, " or ")+" for "+python+" (RATEBENCH_PYTHON chooses another)")
+	}
+}
+
+var pythonHas sync.Map
 
 // Lacks skips the test for want of something or, if CI is set, fails it.
 func Lacks(t testing.TB, what string) {
