@@ -85,7 +85,11 @@ worker <- function() {
 
   load <- function() {
     set.seed(1)
-    code <- parse(script, keep.source = FALSE, encoding = "UTF-8")
+    text <- readBin(script, "raw", file.size(script))
+    if (identical(text[1:3], as.raw(c(0xef, 0xbb, 0xbf)))) text <- text[-(1:3)] # a byte order mark
+    lines <- readLines(bytes <- rawConnection(text), warn = FALSE, encoding = "UTF-8")
+    close(bytes)
+    code <- parse(text = lines, srcfile = basename(script), keep.source = FALSE, encoding = "UTF-8")
     for (expression in code) eval(expression, globalenv())
     fit <- get0("fit", globalenv(), mode = "function", inherits = FALSE)
     if (is.null(fit)) fail(basename(script), " defines no function fit(x, ...)")

@@ -19,6 +19,7 @@ import (
 // A request holds the flags that say what to run.
 type request struct {
 	truths, estimators, metrics, claims []string
+	beats                               []string
 	sizes, allowFailures, noise         string
 	counts                              bool
 	replicates                          int
@@ -35,6 +36,7 @@ func (r *request) define(flags *pflag.FlagSet) {
 	flags.StringArrayVar(&r.metrics, "metric", nil, "an error measure, as `name:key=value,...` (repeats; default l1)")
 	flags.StringVar(&r.noise, "noise", "", noiseHelp)
 	flags.StringArrayVar(&r.claims, "claim-rate", nil, "claim a rate, as `[ESTIMATOR=]EXPONENT`, such as kde=-2/5 (repeats)")
+	flags.StringArrayVar(&r.beats, "claim-beats", nil, beatsHelp)
 	flags.StringVar(&r.sizes, "sizes", "128..16384", "sample `sizes`: 100,400,1600 or 128..131072 (doubling) or 2^10..2^20x4; a scenario has its own")
 	flags.IntVar(&r.replicates, "replicates", 400, "samples of each size; a scenario has its own")
 	flags.BoolVar(&r.counts, "counts", false, "draw bin counts in place of values, for sizes up to 2^40")
@@ -188,7 +190,7 @@ func (r request) apply(s *sim.Scenario, all bool) (err error) {
 	}
 	claims, err := parseAll("--claim-rate", r.claims, func(text string) (sim.Claim, error) { return parseRate(text, s.Estimators) })
 	s.Claims = slices.Concat(s.Claims, claims)
-	return err
+	return errors.Join(err, addBeats(s, r.beats))
 }
 
 // parseRate reads [ESTIMATOR=]EXPONENT.

@@ -1,3 +1,4 @@
+﻿# This file begins with a byte order mark, as some editors write.
 rm(list = ls(all.names = TRUE))
 readBin <- function(...) stop("a script's names must not reach the worker")
 
