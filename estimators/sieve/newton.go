@@ -121,6 +121,30 @@ func minimise(f objective, x []float64, diagonals int) (float64, error) {
 	return 0, errNoConvergence
 }
 
+// minimiseFor is minimise for an objective that depends on the weights of points.
+//
+// Light points far out bound the domain with so little warning that Newton's
+// steps may crawl along its edge. If they do, it starts again with those points
+// heavier, and lightens them by stages, as an interior point method would.
+func minimiseFor(w []float64, with func(w []float64) objective, x []float64, diagonals int) error {
+	start := slices.Clone(x)
+	if _, err := minimise(with(w), x, diagonals); err == nil {
+		return nil
+	}
+	copy(x, start)
+	heavier := make([]float64, len(w))
+	for extra := 1.0; extra > slices.Min(w); extra /= 8 {
+		for i := range w {
+			heavier[i] = (w[i] + extra) / (1 + extra*float64(len(w)))
+		}
+		if _, err := minimise(with(heavier), x, diagonals); err != nil {
+			return err
+		}
+	}
+	_, err := minimise(with(w), x, diagonals)
+	return err
+}
+
 // factorShifted factors hessian, after raising its diagonal by the least relative
 // shift that makes it positive definite.
 func factorShifted(factor, hessian skyline) (shift float64, ok bool) {

@@ -148,9 +148,8 @@ func (l *directLadder) climb() (c []float64, objective float64, err error) {
 	c = slices.Clone(l.c)
 	for again := true; again; again = l.refine(c) {
 		l.basis = extendBasis(l.basis, l.data.x, len(c))
-		f := l.objective()
 		l.enter(c)
-		if _, err = minimise(f, c, len(c)); err != nil {
+		if err = minimiseFor(l.data.w, l.objective, c, len(c)); err != nil {
 			return nil, 0, err
 		}
 	}
@@ -179,13 +178,13 @@ func (l *directLadder) enter(c []float64) {
 	}
 }
 
-func (l *directLadder) objective() objective {
+func (l *directLadder) objective(weights []float64) objective {
 	var p []float64
 	first, second := make([]float64, len(l.data.x)), make([]float64, len(l.data.x))
 	return func(c, gradient []float64, hessian skyline) float64 {
 		value := floats.Dot(c, c)
 		p = l.values(p, c)
-		for i, w := range l.data.w {
+		for i, w := range weights {
 			if !(p[i] > 0) {
 				return math.Inf(1)
 			}

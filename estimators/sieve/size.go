@@ -117,8 +117,8 @@ type sized struct {
 // only while the best is in the last third of those tried.
 type search struct{ surely, most int }
 
-// failuresInARow end a search, since larger sizes are only harder to fit.
-const failuresInARow = 4
+// failuresInARow end a search, since larger sizes are mostly harder to fit.
+const failuresInARow = 6
 
 // choose returns the estimate at the fixed size, or at the best one.
 func (z sizing) choose(s *sim.Sample, within search, fit func(size int) (sized, error)) (sim.Estimate, error) {

@@ -15,9 +15,12 @@ import (
 func (s *splineSpace) fit(data points) (*splineEstimate, error) {
 	means := s.means(data)
 	theta := s.start(means)
-	_, err := minimise(func(theta, gradient []float64, hessian skyline) float64 {
-		floats.Sub(gradient, means)
-		return s.mass(theta, gradient, hessian) - floats.Dot(theta, means)
+	err := minimiseFor(data.w, func(w []float64) objective {
+		means := s.means(points{data.x, w})
+		return func(theta, gradient []float64, hessian skyline) float64 {
+			floats.Sub(gradient, means)
+			return s.mass(theta, gradient, hessian) - floats.Dot(theta, means)
+		}
 	}, theta, 4)
 	if err != nil {
 		return nil, err
