@@ -43,6 +43,7 @@ var workloads = []workload{
 	{"normal-mle", "--truth normal --estimator mle:family=normal --sizes 128..131072 --replicates 2000", []peer{{"numpy", "NumPy", 5}, {"self", "one worker", 1.85}}},
 	{"grenander", "--truth exponential --estimator grenander --sizes 256..262144 --replicates 400", []peer{{"scipy", "SciPy", 6}}},
 	{"log-concave", "--truth normal --estimator logconcave --sizes 100..1600 --replicates 40", []peer{{"r", "logcondens", 30}}},
+	{"logspline", "--truth mw6 --estimator logspline --sizes 10000 --replicates 200", []peer{{"r-forge", "logspline", 10}}},
 }
 
 var (
@@ -132,6 +133,8 @@ func (w workload) runPeer(p peer) (t timing) {
 		return w.runBench(1)
 	case "r":
 		program, script = "Rscript", "peers.R"
+	case "r-forge":
+		program, script = filepath.Join(*env, "rlogspline", "bin", "Rscript"), "peers.R"
 	}
 	check(json.Unmarshal(output(program, filepath.Join("internal", "peers", script), w.name, p.variant, strconv.Itoa(workers)), &t))
 	return t
