@@ -56,6 +56,9 @@ func (a *app) merge(ctx context.Context, out string, shards []string, o output) 
 	if err != nil {
 		return err
 	}
+	if err := o.rules().Check(m.Request); err != nil {
+		return err
+	}
 	dir, err := a.lockSettled(ctx, out)
 	if err != nil {
 		return err

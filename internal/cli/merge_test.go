@@ -64,6 +64,7 @@ func TestSevenMergedShardsGiveTheSameBytes(t *testing.T) {
 	for i := range 7 {
 		shards = append(shards, shard(t, sharded, i+1, 7))
 	}
+	bench(nil, "report", shards[2]).want(t, exitIncomplete, "is shard 3/7")
 	before := contents(t, shards...)
 
 	// One shard is being written, and one has only just begun.

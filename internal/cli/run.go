@@ -102,6 +102,9 @@ func (a *app) withPlan(names []string, f *runFlags, do func(*runners.Plan) error
 	if err != nil {
 		return err
 	}
+	if err := f.output.rules().Check(plan.Request()); err != nil {
+		return err
+	}
 	f.Timeout, f.Notice = f.timeout.Duration, a.say
 	stop, err := plan.Start(f.Limits())
 	if err != nil {

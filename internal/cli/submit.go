@@ -45,7 +45,9 @@ bench submit headline --tasks 8 --dry-run`),
 			}
 			own := []string{"tasks", "max-running", "wait", "dry-run"}
 			f.Run = slices.Concat(given(c.Flags(), func(name string) bool { return !slices.Contains(own, name) && name != "out" }), names)
-			f.Report = given(c.Flags(), func(name string) bool { return name == "formats" || name == "strict" })
+			var reporting pflag.FlagSet
+			new(output).define(&reporting)
+			f.Report = given(c.Flags(), func(name string) bool { return reporting.Lookup(name) != nil })
 			return a.submit(c.Context(), names, f)
 		},
 	}
@@ -120,7 +122,8 @@ func (a *app) submit(ctx context.Context, names []string, f submitFlags) error {
 	if err != nil {
 		return err
 	}
-	return a.explainGaps(&store.Dir{Path: f.out, Manifest: m}, s, output{strict: f.strict}, "")
+	f.formats = nil // the merge job has written them
+	return a.explainGaps(&store.Dir{Path: f.out, Manifest: m}, s, f.output, "")
 }
 
 // enqueue submits the shards that lack fits. If there are none it reports the

@@ -3,10 +3,11 @@ package slurm
 import (
 	"fmt"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/ratebench/ratebench/internal/shell"
 )
 
 const (
@@ -29,11 +30,11 @@ func (d *draft) program() string { return filepath.Join(d.folder, "bin", d.Progr
 // for those cannot quote every path.
 func (d *draft) scripts() (task, merge string) {
 	start := func(log string) string {
-		text := "cd " + quote(d.workDir) + " || exit 2\n"
+		text := "cd " + shell.Join(d.workDir) + " || exit 2\n"
 		if !d.slurmCanLog() {
-			text = fmt.Sprintf("exec >>%s/%s.log 2>&1\n", quote(filepath.Join(d.folder, logsName)), log) + text
+			text = fmt.Sprintf("exec >>%s/%s.log 2>&1\n", shell.Join(filepath.Join(d.folder, logsName)), log) + text
 		}
-		return text + "exec " + quote(d.program())
+		return text + "exec " + shell.Join(d.program())
 	}
 	// The user's own --workers comes later, and wins.
 	task = fmt.Sprintf(`#!/bin/sh
@@ -43,11 +44,11 @@ shard=$((SLURM_ARRAY_TASK_ID + ${1:-0}))
 	--out=%s/"$shard" \
 	--part-of=%s \
 	%s
-`, start("task-${SLURM_ARRAY_JOB_ID}_$SLURM_ARRAY_TASK_ID"), d.Tasks, quote(filepath.Join(d.folder, shardsName)), quote(d.Dir), quote(d.Run...))
+`, start("task-${SLURM_ARRAY_JOB_ID}_$SLURM_ARRAY_TASK_ID"), d.Tasks, shell.Join(filepath.Join(d.folder, shardsName)), shell.Join(d.Dir), shell.Join(d.Run...))
 	merge = fmt.Sprintf(`#!/bin/sh
 # Joins what the tasks saved, however they ended, and reports the run.
 %s merge --submission=%s %s
-`, start("merge-$SLURM_JOB_ID"), filepath.Base(d.folder), quote(append([]string{"--out=" + d.Dir}, d.Report...)...))
+`, start("merge-$SLURM_JOB_ID"), filepath.Base(d.folder), shell.Join(append([]string{"--out=" + d.Dir}, d.Report...)...))
 	return task, merge
 }
 
@@ -89,19 +90,6 @@ func (d *draft) arrays() (commands [][]string) {
 // With afterok it would wait for ever on a cancelled task.
 func (d *draft) merge(arrays []string) []string {
 	return d.sbatch(d.Program+"-merge", "merge-%j", "--dependency=afterany:"+strings.Join(arrays, ":"), filepath.Join(d.folder, mergeScript))
-}
-
-var plainWord = regexp.MustCompile(`^[\w@%+=:,./-]+$`)
-
-// quote returns text that a POSIX shell reads as exactly these words.
-func quote(words ...string) string {
-	quoted := slices.Clone(words)
-	for i, word := range words {
-		if !plainWord.MatchString(word) {
-			quoted[i] = "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
-		}
-	}
-	return strings.Join(quoted, " ")
 }
 
 // Ranges writes ascending numbers as Slurm does, such as 1-3,7.

@@ -19,6 +19,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/ratebench/ratebench/internal/shell"
 )
 
 // A Request says what to submit.
@@ -152,9 +154,9 @@ func Print(ctx context.Context, w io.Writer, r Request) error {
 	var arrays []string
 	for i, args := range d.arrays() {
 		arrays = append(arrays, fmt.Sprint("ARRAY", i+1))
-		fmt.Fprintf(&text, "sbatch %s\n", quote(args...))
+		fmt.Fprintf(&text, "sbatch %s\n", shell.Join(args...))
 	}
-	_, err = fmt.Fprintf(w, "%ssbatch %s\n", text.String(), quote(d.merge(arrays)...))
+	_, err = fmt.Fprintf(w, "%ssbatch %s\n", text.String(), shell.Join(d.merge(arrays)...))
 	return err
 }
 
