@@ -16,6 +16,8 @@ const (
 	// an estimator's own copy.
 	bytesPerValue = 32
 
+	trialSize = 256
+
 	// bytesForCounts allows for a view of counts with the most nodes.
 	bytesForCounts = 64 * sim.MaxNodes
 )
@@ -39,14 +41,15 @@ func (p *Plan) Check() error {
 		}
 	}
 	for _, s := range p.request {
-		add(small, s, min(s.Sizes[0], 256))
+		add(small, s, min(s.Sizes[0], trialSize))
 		if s.Counts {
 			add(large, s, slices.Max(s.Sizes))
 		}
 	}
 	var w fitter
+	scripts := map[scriptTrial]bool{}
 	for _, j := range slices.Concat(p.jobs(small), p.jobs(large)) {
-		if err := p.try(&w, j); err != nil {
+		if err := p.try(&w, j, scripts); err != nil {
 			return fmt.Errorf("scenario %s: %w", j.scenario, err)
 		}
 	}
@@ -54,20 +57,38 @@ func (p *Plan) Check() error {
 	return nil
 }
 
-func (p *Plan) try(w *fitter, j *job) error {
+// A scriptTrial is all that decides whether an external estimator applies. Each
+// is tried once, not on every truth, since a script may take its whole timeout.
+type scriptTrial struct {
+	scenario, estimator string
+	counts, discrete    bool
+}
+
+var errTried = errors.New("it was tried on another truth")
+
+func (p *Plan) try(w *fitter, j *job, scripts map[scriptTrial]bool) error {
 	st := p.studies[j.scenario]
 	truth := st.truths.labels[j.truthName]
 	if w.draw(j, 1); errors.Is(w.drawErr, errors.ErrUnsupported) {
 		return w.drawErr
+	}
+	at := ""
+	if j.model.Counts && j.n > trialSize {
+		at = fmt.Sprintf(" at n = %d", j.n)
 	}
 	for _, f := range j.fits {
 		estimator := st.estimators.labels[f.name]
 		if err := guard(func() error { _, err := w.tell(&f); return err }); err != nil {
 			return fmt.Errorf("estimator %s does not apply to truth %s: %w", estimator, truth, err)
 		}
-		estimate, fitErr := w.estimate(&f, new(string))
+		trial := scriptTrial{j.scenario, f.name, j.model.Counts, j.model.Truth.Shape().Kind == sim.Atoms}
+		estimate, fitErr := sim.Estimate(nil), errTried
+		if !scripts[trial] {
+			estimate, fitErr = w.estimate(&f, new(string))
+			_, scripts[trial] = f.estimator.(sim.External)
+		}
 		if errors.Is(fitErr, errors.ErrUnsupported) {
-			return fmt.Errorf("estimator %s does not apply to truth %s: %w", estimator, truth, fitErr)
+			return fmt.Errorf("estimator %s does not apply to truth %s%s: %w", estimator, truth, at, fitErr)
 		}
 		for _, m := range f.measures {
 			if err := guard(func() error { _, err := w.prepare(&m); return err }); err != nil {
@@ -75,11 +96,11 @@ func (p *Plan) try(w *fitter, j *job) error {
 			}
 			// Every distance applies to an opaque density, and trying one may be slow.
 			_, isDistance := m.metric.(metrics.Distance)
-			if _, declared := estimate.(sim.Shaper); fitErr != nil || isDistance && !declared && !j.model.Counts && j.model.Truth.Shape().Kind != sim.Atoms {
+			if _, declared := estimate.(sim.Shaper); fitErr != nil || isDistance && !declared && !trial.counts && !trial.discrete {
 				continue
 			}
 			if _, err := w.score(&m, estimate); errors.Is(err, errors.ErrUnsupported) {
-				return fmt.Errorf("metric %s does not apply to estimator %s: %w", m.name, estimator, err)
+				return fmt.Errorf("metric %s does not apply to estimator %s%s: %w", m.name, estimator, at, err)
 			}
 		}
 	}

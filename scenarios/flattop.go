@@ -1,6 +1,7 @@
 package scenarios
 
 import (
+	"fmt"
 	"math"
 
 	"github.com/ratebench/ratebench/estimators/bandwidth"
@@ -10,17 +11,22 @@ import (
 	"github.com/ratebench/ratebench/sim/truths"
 )
 
-// perRootLog is h = (ln n)^-1/2, which suits the flat-top kernel on normal data.
-type perRootLog struct{}
+// perRootLog is h = c (ln n)^-1/2. On normal data the flat-top kernel needs c ≤ 1.
+type perRootLog float64
 
-func (perRootLog) String() string { return "(ln n)^-1/2" }
-
-func (perRootLog) Select(s *sim.Sample) (float64, error) {
-	return 1 / math.Sqrt(math.Log(float64(s.Len()))), nil
+func (c perRootLog) String() string {
+	if c == 1 {
+		return "(ln n)^-1/2"
+	}
+	return fmt.Sprintf("%g (ln n)^-1/2", float64(c))
 }
 
-func shrinkingFlatTop() sim.Estimator {
-	return named("flat-top, (ln n)^-1/2", kernel.KDE{Kernel: kernel.FlatTop, H: perRootLog{}})
+func (c perRootLog) Select(s *sim.Sample) (float64, error) {
+	return float64(c) / math.Sqrt(math.Log(float64(s.Len()))), nil
+}
+
+func shrinkingFlatTop(c perRootLog) sim.Estimator {
+	return named("flat-top, "+c.String(), kernel.KDE{Kernel: kernel.FlatTop, H: c})
 }
 
 func flatTop() []sim.Scenario {
@@ -30,7 +36,18 @@ func flatTop() []sim.Scenario {
 	// ∫K² - ∫f², where ∫(sin y/y)^8 dy is 151π/315.
 	const variance = 4/(3*math.Pi) - 9/(16*math.Pi)*151/315
 	return []sim.Scenario{
-		one(truths.Normal(0, 1), shrinkingFlatTop(), twoTo(7, 17), 500, sim.Rate{Exponent: -1.0 / 2, Log: 0.25, Source: about("(5.6)")}),
+		one(truths.Normal(0, 1), shrinkingFlatTop(1), twoTo(7, 17), 500, sim.Rate{Exponent: -1.0 / 2, Log: 0.25, Source: about("(5.6)")}),
+		fromCounts(one(truths.Normal(0, 1), shrinkingFlatTop(1), fourfold(17, 41), 40, sim.Rate{Exponent: -1.0 / 2, Log: 0.25, Source: about("(5.6)")})),
+		{
+			// The bias is about h² exp(-1/2h²), and overtakes the noise near n = 2^24.
+			Truths:     normal(),
+			Estimators: []sim.Estimator{shrinkingFlatTop(1.4)},
+			Sizes:      fourfold(17, 43), Replicates: 30, Counts: true,
+			Claims: []sim.Claim{
+				sim.Rate{Exponent: -1 / (2 * 1.4 * 1.4), Log: -1, Source: about("(5.6)")},
+				sim.Rate{Exponent: -1.0 / 2, Log: 0.25, ExpectFalse: true, Source: "a control: the constant in h decides the rate"},
+			},
+		},
 		{
 			Truths:     []sim.Truth{sinc4(1)},
 			Estimators: []sim.Estimator{unbiased},
@@ -72,7 +89,7 @@ func worstCase() []sim.Scenario {
 	}, {
 		// The winner on the normal alone loses here.
 		Truths:     family,
-		Estimators: []sim.Estimator{shrinkingFlatTop()},
+		Estimators: []sim.Estimator{shrinkingFlatTop(1)},
 		Sizes:      twoTo(10, 17), Replicates: 12,
 		Claims: []sim.Claim{sim.Rate{Truth: sim.Worst, Exponent: -2.0 / 5, AtMost: true, ExpectFalse: true, Source: "a control; see " + chapter("(5.4)")}},
 	}}

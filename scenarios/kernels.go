@@ -118,13 +118,13 @@ func selectors() []sim.Scenario {
 		Sizes: twoTo(10, 20), Replicates: 200,
 		Claims: []sim.Claim{rate},
 	}, {
-		// The normal reference oversmooths the claws until n is in the billions,
-		// so its verdict stays open.
 		Truths:     []sim.Truth{called("claw", truths.MarronWand(10))},
-		Estimators: []sim.Estimator{rule(bandwidth.Normal), rule(bandwidth.SJ), rule(bandwidth.Oracle)},
+		Estimators: []sim.Estimator{rule(bandwidth.SJ), rule(bandwidth.Oracle)},
 		Sizes:      twoTo(10, 20), Replicates: 60,
 		Claims: []sim.Claim{rate},
 	},
+		// The normal reference oversmooths the claws until n is in the billions.
+		fromCounts(one(called("claw", truths.MarronWand(10)), rule(bandwidth.Normal), fourfold(20, 40), 10, rate)),
 		one(truths.Normal(0, 1), named("good, 1.5 n^-1/5", penalized.Good{H: power(1.5, -0.2)}), twoTo(8, 18), 300, good),
 		one(truths.Normal(0, 1), named("good, sj", penalized.Good{}), twoTo(7, 17), 200, good),
 	}

@@ -26,16 +26,16 @@ func rough() []sim.Scenario {
 		Truths:     []sim.Truth{uniform},
 		Estimators: []sim.Estimator{gaussian("h = 0.6 n^-1/2", 0.6, -0.5)},
 		Metrics:    []sim.Metric{metrics.L2, metrics.Sup},
-		Sizes:      twoTo(14, 23), Replicates: 40,
+		Sizes:      twoTo(14, 23), Replicates: 40, Counts: true,
 		Claims: []sim.Claim{
 			sim.Rate{Metric: "l2", Exponent: -1.0 / 4, Source: fails},
 			sim.Rate{Metric: "sup", Exponent: 0, Source: about("(3.9)")},
 			sim.Value{Metric: "sup", Want: 0.5, Limit: true, Source: about("(3.9)")},
 		},
 	},
-		one(exponential, gaussian("h = 0.5 n^-1/5", 0.5, -0.2), twoTo(17, 24), 10, sim.Rate{Exponent: -1.0 / 5, Source: fails}),
+		fromCounts(one(exponential, gaussian("h = 0.5 n^-1/5", 0.5, -0.2), fourfold(16, 36), 10, sim.Rate{Exponent: -1.0 / 5, Source: fails})),
 		one(exponential, gaussian("h = n^-1/3", 1, -1.0/3), twoTo(10, 20), 50, sim.Rate{Exponent: -1.0 / 3, Source: fails}),
-		one(laplace, gaussian("h = n^-1/5", 1, -0.2), twoTo(15, 24), 150, sim.Rate{Exponent: -2.0 / 5, Source: chapter("(4.4), which holds though (4.6) fails")}),
+		fromCounts(one(laplace, gaussian("h = n^-1/5", 1, -0.2), fourfold(16, 36), 20, sim.Rate{Exponent: -2.0 / 5, Source: chapter("(4.4), which holds though (4.6) fails")})),
 		kinked,
 	}
 }

@@ -26,7 +26,7 @@ func shapes() []sim.Scenario {
 	corner := sim.Rate{Exponent: -1.0 / 2, Log: 5.0 / 8, AtMost: true, Source: source}
 	return []sim.Scenario{
 		monotone(called("half-normal", truths.Truncate(truths.Normal(0, 1), 0, math.Inf(1))), 0.92, twoTo(10, 20), 200, sim.Rate{Exponent: -2.0 / 5}),
-		monotone(exponential, 0.9, twoTo(12, 22), 100, sim.Rate{Exponent: -2.0 / 5}),
+		fromCounts(monotone(exponential, 0.9, fourfold(12, 32), 30, sim.Rate{Exponent: -2.0 / 5})),
 		one(truths.Normal(0, 1), named("unimodal, 1.06 n^-1/5", shape.Unimodal{H: power(1.06, -0.2)}), twoTo(9, 19), 200, sim.Rate{Exponent: -2.0 / 5, Source: source}),
 		one(truths.Normal(0, 1), named("unimodal, 2 n^-1/2", shape.Unimodal{H: power(2, -0.5)}), twoTo(9, 19), 60, sim.Rate{Exponent: -1.0 / 3, Source: "a heuristic: undersmoothed, it acts like Grenander's; see " + chapter("(1.28)")}),
 		one(exponential, shape.Grenander{}, twoTo(7, 17), 200, sim.Rate{Exponent: -1.0 / 3, Source: source}),

@@ -79,15 +79,17 @@ func (s *Sample) Weighted(width float64) (x, weights []float64, err error) {
 			return nil, nil, err
 		}
 	}
-	s.tree.WalkAt(width, func(c counts.Cell) {
-		if c.Lo == c.Hi {
-			x, weights = append(x, c.Lo), append(weights, c.Count)
-			return
+	s.tree.Walk(width, nil, func(cells []counts.Cell) {
+		for _, c := range cells {
+			if c.Lo == c.Hi {
+				x, weights = append(x, c.Lo), append(weights, c.Count)
+				continue
+			}
+			const gauss = 0.28867513459481287 // 1/√12
+			w, tilt := c.Hi-c.Lo, c.Count/2*c.Slope*gauss
+			x = append(x, c.Lo+(0.5-gauss)*w, c.Lo+(0.5+gauss)*w)
+			weights = append(weights, c.Count/2-tilt, c.Count/2+tilt)
 		}
-		const gauss = 0.28867513459481287 // 1/√12
-		w, tilt := c.Hi-c.Lo, c.Count/2*c.Slope*gauss
-		x = append(x, c.Lo+(0.5-gauss)*w, c.Lo+(0.5+gauss)*w)
-		weights = append(weights, c.Count/2-tilt, c.Count/2+tilt)
 	})
 	return x, weights, nil
 }
@@ -111,22 +113,16 @@ type gatherer[T any] struct {
 	err   error
 }
 
-// at returns node k, which is no earlier than any before.
-func (g *gatherer[T]) at(k int) *T {
-	if i := k - g.first; i < len(g.nodes) && len(g.nodes) > 0 {
-		return &g.nodes[max(i, 0)]
-	}
+// at returns so many nodes from node k, which is no earlier than any before.
+func (g *gatherer[T]) at(k, count int) []T {
 	if k-g.first-len(g.nodes) > g.gap {
 		g.flush()
 	}
 	if len(g.nodes) == 0 {
 		g.first = k
 	}
-	var empty T
-	for len(g.nodes) <= k-g.first {
-		g.nodes = append(g.nodes, empty)
-	}
-	return &g.nodes[k-g.first]
+	g.nodes = append(g.nodes, make([]T, max(k+count-g.first-len(g.nodes), 0))...)
+	return g.nodes[k-g.first:][:count]
 }
 
 func (g *gatherer[T]) flush() {
@@ -135,19 +131,22 @@ func (g *gatherer[T]) flush() {
 	}
 }
 
-// setAside reports whether c is too remote for the grid, and keeps it if so.
-func (g *gatherer[T]) setAside(c counts.Cell) bool {
-	if !order.IsRemote(c.Lo, g.Origin, g.Step) {
-		return false
+// setAside keeps the cells that are too remote for the grid, and returns the rest.
+func (g *gatherer[T]) setAside(cells []counts.Cell) []counts.Cell {
+	isRemote := func(c counts.Cell) bool { return order.IsRemote(c.Lo, g.Origin, g.Step) }
+	if len(cells) == 0 || !isRemote(cells[0]) && !isRemote(cells[len(cells)-1]) {
+		return cells
 	}
-	if c.Lo < c.Hi || float64(len(g.Remote))+c.Count > MaxNodes {
-		g.err = Unsupported("the counts near %g are too far from zero for so little smoothing", c.Lo)
-		return true
+	for _, c := range cells {
+		switch {
+		case !isRemote(c):
+		case c.Lo < c.Hi || float64(len(g.Remote))+c.Count > MaxNodes:
+			g.err = Unsupported("the counts near %g are too far from zero for so little smoothing", c.Lo)
+		default:
+			g.Remote = append(g.Remote, slices.Repeat([]float64{c.Lo}, int(c.Count))...)
+		}
 	}
-	for range int(c.Count) {
-		g.Remote = append(g.Remote, c.Lo)
-	}
-	return true
+	return slices.DeleteFunc(cells, isRemote)
 }
 
 func (g *gatherer[T]) result() (Binned, error) {
@@ -165,9 +164,9 @@ func (s *Sample) countedBins(origin, width float64) (Binned, error) {
 		return Binned{}, err
 	}
 	bins := vec.Bins{Origin: origin, PerWidth: 1 / width, Fuzz: fuzz}
-	s.tree.Walk(func(lo, hi float64) bool { return hi-lo <= width && bins.Of(lo) == bins.Of(hi) }, func(c counts.Cell) {
-		if !g.setAside(c) {
-			*g.at(int(bins.Of(c.Lo)) - 1) += c.Count
+	s.tree.Walk(width, func(lo, hi float64) bool { return bins.Of(lo) == bins.Of(hi) }, func(cells []counts.Cell) {
+		for _, c := range g.setAside(cells) {
+			g.at(int(bins.Of(c.Lo))-1, 1)[0] += c.Count
 		}
 	})
 	return g.result()
@@ -183,32 +182,46 @@ func (s *Sample) countedLattice(origin, step float64, pad int) (Binned, error) {
 	if err := s.checkNodes(step, g.gap); err != nil {
 		return Binned{}, err
 	}
-	// add puts a count into node k. It spans width steps around centre, and
-	// moment is the sum of its offsets from there.
-	add := func(k, count, centre, width, moment float64) {
-		node, offset := g.at(int(k)), centre-k
+	perStep := 1 / step
+	nearest := func(x float64) int { return int(math.Floor(float64((x-origin)*perStep) + 0.5)) }
+	s.tree.Walk(step/cellsPerStep, nil, func(cells []counts.Cell) {
+		for cells = g.setAside(cells); len(cells) > 0; {
+			// Take the cells up to the next gap together.
+			n := 1
+			for n < len(cells) && cells[n].Lo-cells[n-1].Hi < 4*step {
+				n++
+			}
+			first := nearest(cells[0].Lo)
+			deposit(g.at(first, nearest(cells[n-1].Hi)+1-first), first, cells[:n], origin, perStep)
+			cells = cells[n:]
+		}
+	})
+	s.cells = g.nodes
+	return g.result()
+}
+
+// deposit adds each cell to the one or two nodes nearest to it, which are
+// numbered from first.
+func deposit(nodes []vec.Cell, first int, cells []counts.Cell, origin, perStep float64) {
+	// add takes a count that spans width steps around offset, and the sum of its
+	// distances from there.
+	add := func(node *vec.Cell, count, offset, width, moment float64) {
 		node.Count += count
 		node.Sum += count*offset + moment
 		node.Squares += count*(offset*offset+width*width*(1.0/12)) + 2*offset*moment
 	}
-	perStep := 1 / step
-	s.tree.WalkAt(step/cellsPerStep, func(c counts.Cell) {
-		if g.setAside(c) {
-			return
-		}
-		lo, hi := (c.Lo-origin)*perStep, (c.Hi-origin)*perStep
+	for _, c := range cells {
+		lo, hi := float64((c.Lo-origin)*perStep), float64((c.Hi-origin)*perStep)
 		k, width := math.Floor(lo+0.5), hi-lo
-		moment := c.Count * c.Slope * width * (1.0 / 12)
+		i, moment := int(k)-first, c.Count*c.Slope*width*(1.0/12)
 		if hi <= k+0.5 {
-			add(k, c.Count, lo+width/2, width, moment)
-			return
+			add(&nodes[i], c.Count, lo-k+width/2, width, moment)
+			continue
 		}
 		near := k + 0.5 - lo
 		t, far := near/width, width-near
 		count := c.Count * t * (1 - c.Slope*(1-t)/2)
-		add(k, count, lo+near/2, near, moment*t*t*t)
-		add(k+1, c.Count-count, hi-far/2, far, moment*(1-t)*(1-t)*(1-t))
-	})
-	s.cells = g.nodes
-	return g.result()
+		add(&nodes[i], count, 0.5-near/2, near, moment*t*t*t)
+		add(&nodes[i+1], c.Count-count, far/2-0.5, far, moment*(1-t)*(1-t)*(1-t))
+	}
 }

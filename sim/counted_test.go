@@ -2,6 +2,7 @@ package sim_test
 
 import (
 	"errors"
+	"maps"
 	"math"
 	"reflect"
 	"slices"
@@ -108,6 +109,19 @@ func TestCountsFollowTheTruth(t *testing.T) {
 		if z := (chi - classes + 1) / math.Sqrt(2*classes); total != n || math.Abs(z) > 4 {
 			t.Errorf("%s: %.0f values, and χ² is %.1f standard deviations off", truth.Name(), total, z)
 		}
+	}
+}
+
+// Weighted points split crowded cells level by level, and bins one by one.
+func TestViewsOfManyCountsAgree(t *testing.T) {
+	s := counted(t, truths.Uniform(0, 1), 1<<40, 1)
+	x, weights, _ := s.Weighted(0x1p-12)
+	sums := map[int]float64{}
+	for i, v := range x {
+		sums[int(v*0x1p12)] += weights[i]
+	}
+	if bins, _ := s.Bins(0, 0x1p-12); !maps.EqualFunc(occupied(bins), sums, func(a, b float64) bool { return math.Abs(a-b) < 2 }) {
+		t.Error("the weighted points are not those of the bins")
 	}
 }
 

@@ -30,7 +30,7 @@ func (f *folding) own(whole float64, folds []float64) float64 {
 
 // split shares the folds of n between its halves, of which the left has the
 // count whole, and returns the tree's own count there.
-func (f *folding) split(n *node, whole float64, src stream) float64 {
+func (f *folding) split(n node, whole float64, src stream) float64 {
 	both, left, right := f.of(n.index), f.of(2*n.index), f.of(2*n.index+1)
 	deal(left, both, n.whole, whole, src)
 	for j := range both {
@@ -40,7 +40,7 @@ func (f *folding) split(n *node, whole float64, src stream) float64 {
 }
 
 // pick returns the tree's own among the values of n, which are in the order drawn.
-func (f *folding) pick(n *node, x []float64) []float64 {
+func (f *folding) pick(n node, x []float64) []float64 {
 	from, to := 0, 0
 	for _, count := range f.of(n.index) {
 		from, to = to, to+int(count)

@@ -39,11 +39,54 @@ func (s *stream) binomial(n, p float64) float64 {
 		return 0
 	case p == 0.5 && n <= 1024:
 		return s.tosses(int(n))
+	case n*p*(1-p) > nearlyNormal:
+		return s.rounded(n*p, n*p*(1-p), 1-2*p)
 	case n*p < 10:
 		return s.invert(n, p)
 	}
 	return s.reject(n, p)
 }
+
+// nearlyNormal is the variance above which a count is drawn by rounded.
+const nearlyNormal = 1e4
+
+// rounded returns a count with this mean and variance, whose third cumulant is
+// skew times its variance. It has a binomial's CDF to about 0.01/variance.
+func (s *stream) rounded(mean, variance, skew float64) float64 {
+	z := s.normal()
+	return math.Floor(mean + math.Sqrt(variance-1.0/12)*z + skew*(z*z-1)*(1.0/6) + 0.5)
+}
+
+// normal is the ziggurat method of Marsaglia and Tsang (2000), for one value.
+func (s *stream) normal() float64 {
+	z := &layers
+	for {
+		word := s.next()
+		i := word & 255
+		x := float64(int64(word)>>11) * 0x1p-52 * z.width[i]
+		switch {
+		case math.Abs(x) < z.width[i+1]:
+			return x
+		case i == 0:
+			return math.Copysign(-mathext.NormalQuantile(s.uniform()*math.Erfc(z.width[1]/math.Sqrt2)/2), x)
+		case z.height[i]+s.uniform()*(z.height[i+1]-z.height[i]) < math.Exp(-x*x/2):
+			return x
+		}
+	}
+}
+
+// layers cover exp(-x²/2) in equal areas. The first stands for the tail too.
+var layers = func() (z struct{ width, height [257]float64 }) {
+	const tail = 3.6541528853610088
+	z.width[1], z.height[1] = tail, math.Exp(-tail*tail/2)
+	area := tail*z.height[1] + math.Sqrt(math.Pi/2)*math.Erfc(tail/math.Sqrt2)
+	z.width[0], z.height[256] = area/z.height[1], 1
+	for i := 2; i < 256; i++ {
+		z.height[i] = z.height[i-1] + area/z.width[i-1]
+		z.width[i] = math.Sqrt(-2 * math.Log(z.height[i]))
+	}
+	return z
+}()
 
 // tosses returns the heads among n fair coins.
 func (s *stream) tosses(n int) float64 {
@@ -135,10 +178,8 @@ func (s *stream) hypergeometric(marked, total, drawn float64) (hits float64) {
 		return hits
 	}
 	p, share := drawn/total, marked/total
-	if variance := drawn * share * (1 - share) * (total - drawn) / (total - 1); variance > 1000 {
-		// With its skew, the normal limit has the CDF to about 1e-5.
-		z := mathext.NormalQuantile(s.uniform())
-		return math.Round(drawn*share + math.Sqrt(variance-1.0/12)*z + (1-2*p)*(1-2*share)*(z*z-1)/6)
+	if variance := drawn * share * (1 - share) * (total - drawn) / (total - 1); variance > nearlyNormal/10 {
+		return s.rounded(drawn*share, variance, (1-2*p)*(1-2*share))
 	}
 	// Take each item with chance p, and then drop or add the few that make it right.
 	hits = s.binomial(marked, p)

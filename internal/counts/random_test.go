@@ -39,13 +39,30 @@ func checkLaw(t *testing.T, name string, draw func() float64, lo, hi float64, ra
 
 func TestBinomial(t *testing.T) {
 	for i, c := range []struct{ n, p float64 }{
-		{5, 0.3}, {9, 0.5}, {64, 0.5}, {1000, 0.5}, {21, 0.49}, {100, 0.9}, {3000, 0.4}, {1e7, 0.499},
+		{5, 0.3}, {9, 0.5}, {64, 0.5}, {1000, 0.5}, {21, 0.49}, {100, 0.9}, {3000, 0.4}, {39000, 0.5}, {41000, 0.5}, {1e7, 0.499},
 		{0x1p44, 1e-13}, {0x1p44, 1e-12}, {0x1p44, 1e-10}, {0x1p44, 1 - 0x1p-30}, {0x1p32, 0.5},
 	} {
 		src, reach := newStream(1, uint64(i)), math.Ceil(7*math.Sqrt(c.n*c.p*(1-c.p)))+10
 		mean := math.Round(c.n * c.p)
 		checkLaw(t, "binomial", func() float64 { return src.binomial(c.n, c.p) }, max(mean-reach, 0), min(mean+reach, c.n),
 			func(k float64) float64 { return (c.n - k) / (k + 1) * c.p / (1 - c.p) })
+	}
+}
+
+func TestNormal(t *testing.T) {
+	src := newStream(3, 0)
+	mass := func(k float64) float64 { return math.Erfc(k/8/math.Sqrt2) - math.Erfc((k+1)/8/math.Sqrt2) }
+	for range 10 {
+		checkLaw(t, "normal", func() float64 { return math.Floor(8 * math.Abs(src.normal())) }, 0, 60, func(k float64) float64 { return mass(k+1) / mass(k) })
+	}
+	beyond := 0.0
+	for range 4_000_000 {
+		if src.normal() > 4 {
+			beyond++
+		}
+	}
+	if want := 2e6 * math.Erfc(4/math.Sqrt2); math.Abs(beyond-want) > 4*math.Sqrt(want) {
+		t.Errorf("%v values lie beyond 4, not about %.0f", beyond, want)
 	}
 }
 

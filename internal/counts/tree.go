@@ -51,70 +51,6 @@ func (t *Tree) Len() int { return int(t.before[len(t.before)-1]) }
 // Range returns the least and the greatest value.
 func (t *Tree) Range() (lo, hi float64) { return t.lo, t.hi }
 
-// A node is a cell within a piece, from the fraction start of its width to
-// start + size.
-type node struct {
-	index       uint64 // 1 for the piece; 2i and 2i+1 are the halves of i
-	start, size float64
-	whole       float64 // the count over all folds
-	count       float64 // the tree's own
-}
-
-// A walker descends within one piece.
-type walker struct {
-	piece
-	key   uint64
-	folds *folding
-	room  [few]float64
-}
-
-func (t *Tree) enter(w *walker, i int) node {
-	w.piece, w.key, w.folds = t.table.pieces[i], uint64(newStream(t.key, uint64(i)+1)), t.folds
-	if t.folds != nil {
-		t.folds.enter(i)
-	}
-	return node{1, 0, 1, t.whole[i], t.before[i+1] - t.before[i]}
-}
-
-func (w *walker) position(t float64) float64 { return min(w.lo+t*(w.hi-w.lo), w.hi) }
-
-func (w *walker) slopeIn(n *node) float64 {
-	return w.slope * n.size / (1 + w.slope*(n.start+n.size/2-0.5))
-}
-
-// halves splits n.
-func (w *walker) halves(n *node) (left, right node) {
-	src, tilt := newStream(w.key, n.index), w.slopeIn(n)/8
-	if n.whole*tilt*tilt < 1e-10 {
-		tilt = 0 // it moves the count by 2e-5 standard deviations, and fair coins are quicker
-	}
-	whole := src.binomial(n.whole, 0.5-tilt)
-	count, size := whole, n.size/2
-	if w.folds != nil {
-		count = w.folds.split(n, whole, src)
-	}
-	return node{2 * n.index, n.start, size, whole, count}, node{2*n.index + 1, n.start + size, size, n.whole - whole, n.count - count}
-}
-
-// values returns those of a node with few, in ascending order.
-func (w *walker) values(n *node) []float64 {
-	src, slope, x := newStream(w.key, n.index), w.slopeIn(n), w.room[:int(n.whole)]
-	first := 1 - slope/2
-	for i := range x {
-		u := src.uniform()
-		x[i] = w.position(n.start + n.size*min(2*u/(first+math.Sqrt(max(first*first+2*slope*u, 0))), 1))
-	}
-	if w.folds != nil {
-		x = w.folds.pick(n, x)
-	}
-	for i := 1; i < len(x); i++ {
-		for j := i; j > 0 && x[j] < x[j-1]; j-- {
-			x[j], x[j-1] = x[j-1], x[j]
-		}
-	}
-	return x
-}
-
 // Value returns the order statistic of this rank, which counts from 0.
 func (t *Tree) Value(rank int) float64 {
 	var w walker
@@ -122,50 +58,14 @@ func (t *Tree) Value(rank int) float64 {
 	n, r := t.enter(&w, i), float64(rank)-t.before[i]
 	for w.lo < w.hi {
 		if n.whole <= few {
-			return w.values(&n)[int(r)]
+			return w.values(n)[int(r)]
 		}
-		left, right := w.halves(&n)
+		left, right := w.halves(n)
 		if n = left; r >= left.count {
 			n, r = right, r-left.count
 		}
 	}
 	return w.lo
-}
-
-// Walk visits the whole sample in ascending order, as points and as the widest
-// cells that are fine enough. No cell is empty, or reaches beyond the Range.
-func (t *Tree) Walk(fine func(lo, hi float64) bool, visit func(Cell)) {
-	var w walker
-	var descend func(n node, lo, hi float64)
-	descend = func(n node, lo, hi float64) {
-		switch {
-		case n.count == 0:
-		case lo == hi:
-			visit(Cell{lo, hi, 0, n.count})
-		case n.whole <= few:
-			for _, x := range w.values(&n) {
-				visit(Cell{x, x, 0, 1})
-			}
-		case fine(lo, hi) && t.lo <= lo && hi <= t.hi:
-			visit(Cell{lo, hi, w.slopeIn(&n), n.count})
-		default:
-			left, right := w.halves(&n)
-			middle := w.position(right.start)
-			descend(left, lo, middle)
-			descend(right, middle, hi)
-		}
-	}
-	for i := range t.whole {
-		if t.before[i+1] > t.before[i] {
-			n := t.enter(&w, i)
-			descend(n, w.lo, w.hi)
-		}
-	}
-}
-
-// WalkAt is Walk for cells no wider than width.
-func (t *Tree) WalkAt(width float64, visit func(Cell)) {
-	t.Walk(func(lo, hi float64) bool { return hi-lo <= width }, visit)
 }
 
 // Covered returns about how much of the line lies within reach/2 of a value,
@@ -192,11 +92,13 @@ func (t *Tree) Moments() (mean, sd float64) {
 	// The first pass finds the scale for the second, and the centre.
 	for range 2 {
 		var sum, squares float64
-		t.WalkAt(sd/128, func(c Cell) {
-			width := (c.Hi - c.Lo) / unit
-			centre, shift := (c.Lo-mean)/unit+width/2, c.Slope*width/12
-			sum += c.Count * (centre + shift)
-			squares += c.Count * (centre*(centre+2*shift) + width*width/12)
+		t.Walk(sd/128, nil, func(cells []Cell) {
+			for _, c := range cells {
+				width := (c.Hi - c.Lo) / unit
+				centre, shift := (c.Lo-mean)/unit+width/2, c.Slope*width*(1.0/12)
+				sum += c.Count * (centre + shift)
+				squares += c.Count * (centre*(centre+2*shift) + width*width*(1.0/12))
+			}
 		})
 		mean, sd = mean+sum/n*unit, math.Sqrt((squares-sum*sum/n)/(n-1))*unit
 	}

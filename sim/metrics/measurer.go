@@ -47,7 +47,11 @@ var (
 // integral returns the integral of the loss over the window.
 func (m *measurer) integral(e sim.Estimate, s *sim.Sample) (float64, error) {
 	e = m.standIn(e, false)
-	if total, ok := m.latticeSum(e, s); ok {
+	ripple := m.ripple(e)
+	if ripple > 0 && m.loss == absolute {
+		return math.Inf(1), nil
+	}
+	if total, ok := m.latticeSum(e, s); ok && ripple == 0 {
 		return total, nil
 	}
 	if err := m.begin(e, s); err != nil {
@@ -57,7 +61,21 @@ func (m *measurer) integral(e sim.Estimate, s *sim.Sample) (float64, error) {
 	if err == errInfinite {
 		return math.Inf(1), nil
 	}
-	return total, cmp.Or(err, m.dropped.check(total))
+	return total + ripple, cmp.Or(err, m.dropped.check(total))
+}
+
+// A rippler goes on beyond its Shape in ripples that fade like 1/x, and so have
+// no absolute integral. Ripple is the integral of their square, or 0 for none.
+type rippler interface{ Ripple() float64 }
+
+// ripple returns the part of e's Ripple that lies in the window's unbounded ends.
+func (m *measurer) ripple(e sim.Estimate) (squares float64) {
+	for _, end := range [...]float64{m.window.lo, m.window.hi} {
+		if r, ok := e.(rippler); ok && math.IsInf(end, 0) {
+			squares += r.Ripple() / 2
+		}
+	}
+	return squares
 }
 
 func (m *measurer) generalIntegral(s *sim.Sample) (float64, error) {
