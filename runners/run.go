@@ -88,6 +88,7 @@ func (p *Plan) Begin(ctx context.Context, dir *store.Dir, o Options) (FitSet, er
 
 // Manifest returns the manifest that a run with these options writes.
 func (p *Plan) Manifest(o Options) (*store.Manifest, error) {
+	p.noteCountable()
 	build, err := store.ThisBuild()
 	return &store.Manifest{Format: store.Format, Seed: o.Seed, Build: build, Request: p.request, Command: o.Command, Shard: o.Shard}, err
 }

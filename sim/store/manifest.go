@@ -56,6 +56,10 @@ type Scenario struct {
 	Noise         Named     `json:"noise,omitzero"`
 	Counts        bool      `json:"counts,omitempty"`
 	Sweep         *Sweep    `json:"sweep,omitempty"`
+
+	// Countable names the estimators that could work from counts. It is known
+	// only for a scenario of values that has an Asymptotic claim.
+	Countable []string `json:"countable,omitempty"`
 }
 
 // Cell returns one of the scenario's cells.
