@@ -184,6 +184,11 @@ worker <- function() {
   # The handler is set up once for each error, not for each request.
   failed <- function(code) tryCatch({ code; FALSE }, error = function(e) { reply(ERROR, fields = substr(describe(e), 1, 10000)); TRUE })
   persist <- function() while (failed(serve())) next
+
+  # R would compile these during the first fits, and so add to their times.
+  for (name in c("send", "reply", "call_with", "evaluate", "parameters_of", "fit", "serve", "persist")) {
+    assign(name, compiler::cmpfun(get(name), list(optimize = 1, suppressAll = TRUE)))
+  }
   if (!failed(load())) persist()
 }
 environment(worker) <- baseenv()
