@@ -45,7 +45,7 @@ func newBanded(data points, count int, span func(j int) (lo, hi float64), limit 
 }
 
 func errTooSpread(needed float64, limit int) error {
-	return fmt.Errorf("the sample is too widely spread for so small an h: the likelihood needs %.3g numbers, and the limit is %d", needed, limit)
+	return fmt.Errorf("the sample is too widely spread for so fine a fit: the likelihood needs %.3g numbers, and the limit is %d", needed, limit)
 }
 
 // over returns the part of v that column c covers.

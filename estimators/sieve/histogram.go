@@ -30,7 +30,7 @@ type Histogram struct {
 }
 
 // Rules for the width of a Histogram's cells. The criteria count a parameter for
-// each cell that an observation falls in.
+// each cell in the sample's range, but at most four in one empty stretch.
 const (
 	WidthAuto bandwidth.TunedRule = "auto"
 	WidthAIC  bandwidth.TunedRule = "aic"
@@ -140,20 +140,12 @@ func (h Histogram) width(s *sim.Sample, fit func(float64) (sim.Estimate, error))
 	if err != nil {
 		return 0, err
 	}
-	n := float64(s.Len())
 	return bandwidth.Search{Lo: lo, Hi: hi, PerOctave: 6, Tolerance: 0.03}.Minimize(s, func(width float64) (float64, error) {
 		bins, err := s.Bins(h.Origin, width)
 		if err != nil {
 			return 0, err
 		}
-		objective, occupied := math.Log(n*width), float64(len(bins.Remote))
-		for _, run := range bins.Runs {
-			for _, count := range run.Y {
-				if count > 0 {
-					objective, occupied = objective-count/n*math.Log(count), occupied+1
-				}
-			}
-		}
+		objective, cells := counted(bins, float64(s.Len()))
 		if s.Noise() != nil {
 			e, err := fit(width)
 			if err != nil {
@@ -161,8 +153,27 @@ func (h Histogram) width(s *sim.Sample, fit func(float64) (sim.Estimate, error))
 			}
 			objective = e.(steps).objective
 		}
-		return objective + occupied*criterion.price(s.Len()), nil
+		return objective + float64(cells)*criterion.price(s.Len()), nil
 	})
+}
+
+// longestGap is the most that a step from one occupied cell to the next counts,
+// so that an outlier does not decide the width.
+const longestGap = 5
+
+// counted returns minus the histogram's mean log-likelihood, and its cells.
+func counted(bins sim.Binned, n float64) (objective float64, cells int) {
+	objective, cells = math.Log(n*bins.Step), longestGap*len(bins.Remote)
+	last := math.MinInt / 2
+	for _, run := range bins.Runs {
+		for i, count := range run.Y {
+			if count > 0 {
+				objective -= count / n * math.Log(count)
+				cells, last = cells+min(run.First+i-last, longestGap), run.First+i
+			}
+		}
+	}
+	return objective, cells
 }
 
 // fitter returns the fit to s as a function of the width.

@@ -35,6 +35,12 @@ func (z noise) span(outside float64) (lo, hi float64) {
 	return lo, hi
 }
 
+// isHeavy reports whether the tails are about those of t with 3 degrees of
+// freedom, or heavier.
+func (z noise) isHeavy() bool {
+	return sim.Quantile(z, 1-1e-6)-sim.Quantile(z, 1e-6) > 100*z.unit
+}
+
 // edges returns ascending points between which the density is smooth and gentle.
 func (z noise) edges() []float64 {
 	shape := z.Shape()

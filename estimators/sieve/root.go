@@ -63,6 +63,9 @@ type frame struct{ center, scale float64 }
 
 func (r Root) frame(s *sim.Sample, z noise) (frame, error) {
 	mean, sd := s.Moments()
+	if z.Truth != nil && z.isHeavy() {
+		mean, sd = s.Quantile(0.5), spread(s) // the moments would be the noise's outliers'
+	}
 	share := z.unit / sd
 	f := frame{mean - z.median, sd * math.Sqrt(max(1-share*share, 0.1))}
 	if r.Center != nil {

@@ -17,8 +17,8 @@ const (
 	// first freshStarts basis functions, whose zeros split the mass differently.
 	keptOptima, freshStarts = 3, 4
 
-	// maxNoisyPoints limits the points that stand for the sample.
-	maxNoisyPoints = 4096
+	// maxNoisyNumbers limits the entries of Q, over all points.
+	maxNoisyNumbers = 1 << 22
 )
 
 // noisyLadder minimises c'c - mean log c'Q(X)c, where Q(x) is the integral of the
@@ -80,8 +80,8 @@ func (l *noisyLadder) climb() ([]float64, float64, error) {
 // prepare computes Q up to this dimension.
 func (l *noisyLadder) prepare(dim int) error {
 	count := len(l.data.x)
-	if count > maxNoisyPoints {
-		return fmt.Errorf("the sample is too widely spread for the scale %g: it needs %d points, and the limit is %d", l.scale, count, maxNoisyPoints)
+	if needed := count * entry(dim, 0); needed > maxNoisyNumbers {
+		return errTooSpread(float64(needed), maxNoisyNumbers)
 	}
 	q := make([][]float64, entry(dim, 0))
 	for e := range q {

@@ -68,6 +68,27 @@ func TestSearchesGoOnAndFlagTheirEnd(t *testing.T) {
 	}
 }
 
+func TestHeavyNoiseDoesNotSetTheFrame(t *testing.T) {
+	truth := truths.Normal(5, 1)
+	s, _ := sim.Model{Truth: truth, Noise: truths.Cauchy(0, 0.3)}.Draw(1, 2000, 1)
+	if l1 := testenv.Measure(t, metrics.L1, truth, testenv.Fit(t, Root{Max: new(6)}, s), s); l1 > 0.2 {
+		t.Errorf("the error is %g", l1)
+	}
+}
+
+// Cells so narrow that each value is alone have a high likelihood, and must pay for it.
+func TestCriteriaCountEmptyCells(t *testing.T) {
+	narrow := 0
+	for replicate := 1; replicate <= 50; replicate++ {
+		if param(testenv.Fit(t, Histogram{H: WidthAIC}, testenv.Draw(t, truths.Normal(0, 1), 10, replicate)), "h") < 0.25 {
+			narrow++
+		}
+	}
+	if narrow > 5 {
+		t.Errorf("h is below 0.25 in %d samples of 50", narrow)
+	}
+}
+
 func TestErrorsNameTheirCause(t *testing.T) {
 	x := []float64{0.1, 0.4, 0.5, 0.9, 1.3, 2, 2.2, 4}
 	for _, c := range []struct {

@@ -46,6 +46,11 @@ var workloads = []workload{
 	{"logspline", "--truth mw6 --estimator logspline --sizes 10000 --replicates 200", []peer{{"r-forge", "logspline", 10}}},
 }
 
+// otherMethod marks the workloads whose peer is not quite the same estimator, so
+// that our error need only be no greater. R's logspline adds and deletes knots
+// one by one, where ours keeps them at quantiles.
+var otherMethod = map[string]bool{"logspline": true}
+
 var (
 	bench  = flag.String("bench", "bin/bench", "the built command")
 	env    = flag.String("env", "bin/peers", "the directory given to setup")
@@ -80,7 +85,10 @@ func main() {
 			us, them := median(ours), median(theirs)
 			ratio, z := them.Seconds/us.Seconds, 0.0
 			for i := range us.Mean {
-				z = max(z, math.Abs(us.Mean[i]-them.Mean[i])/math.Hypot(us.SE[i], them.SE[i]))
+				excess := (us.Mean[i] - them.Mean[i]) / math.Hypot(us.SE[i], them.SE[i])
+				if z = max(z, excess); !otherMethod[w.name] {
+					z = max(z, -excess)
+				}
 			}
 			goal := fmt.Sprint(p.goal)
 			if ratio < p.goal || !(z < 4) {
