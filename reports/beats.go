@@ -68,37 +68,37 @@ func judgeBeats(claim sim.Beats, family int, c, other *Curve) (Verdict, string) 
 	switch times := math.Pow((distuv.UnitNormal.Quantile(1-0.025/float64(comparisons))+0.84)/r.t, 2); {
 	case r.slight():
 		return v, reason + "; the difference is within the metrics' accuracy"
-	case math.IsNaN(times) || times < 1:
+	case math.IsNaN(times) || times == 0:
 		return v, reason + "; " + tooFewReplicates
 	default:
-		return v, reason + "; " + needs(float64(r.Pairs)*min(times, 200))
+		return v, reason + "; " + needs(float64(r.Pairs)*min(max(times, 2), 200))
 	}
 }
 
 func judgeShare(claim sim.Share, c, other *Curve) (Verdict, string) {
 	var all []level
 	for i, cell := range c.Cells {
-		a, b := pairUp(cell.values, other.Cells[i].values)
-		if len(a) == 0 {
-			return Inconclusive, "no sample has both errors"
-		}
-		below := 0
+		a, b, release := pairUp(cell.values, other.Cells[i].values)
+		below, pairs := 0, len(a)
 		for k := range a {
 			if claim.Than == "" && a[k] < claim.Below || claim.Than != "" && math.Abs(a[k]) < math.Abs(b[k]) {
 				below++
 			}
 		}
+		if release(); pairs == 0 {
+			return Inconclusive, "no sample has both errors"
+		}
 		// The intervals are lopsided, so each reaches as far as matters: away from
 		// Want for support, and towards it for a contradiction.
-		share := float64(below) / float64(len(a))
-		low, high := shareInterval(below, len(a), 0.025)
-		jointLow, jointHigh := shareInterval(below, len(a), 0.025/float64(len(c.Cells)))
+		share := float64(below) / float64(pairs)
+		low, high := shareInterval(below, pairs, 0.025)
+		jointLow, jointHigh := shareInterval(below, pairs, 0.025/float64(len(c.Cells)))
 		gap := math.Abs(share - claim.Want)
 		all = append(all, level{
 			n: cell.N, value: share,
 			reach: max(high-claim.Want, claim.Want-low) - gap,
 			joint: gap - max(jointLow-claim.Want, claim.Want-jointHigh, 0),
-			words: fmt.Sprintf("%d of %d samples (%.1f%% to %.1f%%)", below, len(a), 100*low, 100*high),
+			words: fmt.Sprintf("%d of %d samples (%.1f%% to %.1f%%)", below, pairs, 100*low, 100*high),
 		})
 	}
 	margin, printed := cmp.Or(claim.Margin, defaultMargin), ""

@@ -23,7 +23,8 @@ type Ratio struct {
 	// signs then counts the samples that show it.
 	t     float64
 	signs int
-	equal bool // on every sample
+	skew  float64 // of the mean difference
+	equal bool    // on every sample
 }
 
 var noRatio = Ratio{Value: math.NaN(), Low: math.NaN(), High: math.NaN(), t: math.NaN()}
@@ -37,26 +38,32 @@ func (r Ratio) chance() float64 {
 	case math.IsInf(r.t, 0):
 		return math.Ldexp(1, -r.signs) // the sign test
 	}
-	return distuv.StudentsT{Sigma: 1, Nu: float64(r.Pairs - 1)}.CDF(-math.Abs(r.t))
+	// A skewed error is most often below its mean, so a plain t-test favours it. Hall's
+	// cubic transformation corrects that; it is used only to weaken the evidence.
+	a := r.skew / 3
+	corrected := r.t + a*r.t*r.t + a*a*r.t*r.t*r.t/3 + a/2
+	return distuv.StudentsT{Sigma: 1, Nu: float64(r.Pairs - 1)}.CDF(-min(math.Abs(r.t), math.Abs(corrected)))
 }
 
 func (r Ratio) slight() bool { return r.equal || math.Abs(r.Value-1) <= accuracy }
 
-// pairUp returns copies of the errors of the replicates that both cells have.
-func pairUp(top, bottom []float64) (a, b []float64) {
+// pairUp returns copies of the errors of the replicates that both cells have,
+// to use until release.
+func pairUp(top, bottom []float64) (a, b []float64, release func()) {
 	n := min(len(top), len(bottom))
-	a, b = make([]float64, 0, n), make([]float64, 0, n)
+	a, b, release = borrow(n)
 	for i, x := range top[:n] {
 		if y := bottom[i]; !math.IsNaN(x) && !math.IsNaN(y) {
 			a, b = append(a, x), append(b, y)
 		}
 	}
-	return a, b
+	return a, b, release
 }
 
 // pairedRatio compares the Mean, Median, MedianAbs, MSE or RMS of two cells' errors.
 func pairedRatio(top, bottom []float64, statistic sim.Statistic) Ratio {
-	a, b := pairUp(top, bottom)
+	a, b, release := pairUp(top, bottom)
+	defer release()
 	r := noRatio
 	r.Pairs, r.signs, r.equal = len(a), len(a), slices.Equal(a, b)
 	switch {
@@ -99,11 +106,13 @@ func (r *Ratio) ofMeans(a, b []float64, squares bool) {
 	// Residuals about the ratio keep their digits when a is nearly a multiple of b.
 	wa, wb := min(sizes, 1), min(1/sizes, 1)
 	difference := wa*top - wb*bottom
-	var ee, eb, bb, dd float64
+	var ee, eb, bb, dd, ddd float64
 	for i := range a {
 		e, y, d := a[i]-float64(q*b[i]), b[i]-bottom, float64(wa*a[i])-float64(wb*b[i])-difference
 		ee, eb, bb, dd = ee+float64(e*e), eb+float64(e*y), bb+float64(y*y), dd+float64(d*d)
+		ddd += float64(d * d * d)
 	}
+	r.skew = ddd / (dd * math.Sqrt(dd))
 	if r.t = difference / math.Sqrt(dd/n/(n-1)); math.Abs(r.t) > 1e10 {
 		r.t *= math.Inf(1)
 	}
@@ -120,15 +129,16 @@ func (r *Ratio) ofMeans(a, b []float64, squares bool) {
 	}
 }
 
-// normalize divides x by its largest size, squares it if asked, and returns that
-// size and the new mean.
+// normalize divides x by its magnitude, squares it if asked, and returns that
+// magnitude and the new mean.
 func normalize(x []float64, squares bool) (size, mean float64) {
-	if size = max(slices.Max(x), -slices.Min(x), 0); size == 0 || math.IsInf(size, 0) {
+	if size = magnitude(x); size == 0 || math.IsInf(size, 0) {
 		return size, size
 	}
+	inverse := 1 / size
 	for i, v := range x {
-		if v /= size; squares {
-			v *= v
+		if v = float64(v * inverse); squares {
+			v = float64(v * v)
 		}
 		x[i], mean = v, mean+v
 	}
@@ -142,7 +152,9 @@ func (r *Ratio) ofMedians(a, b []float64) {
 	n := float64(len(a))
 	reach := 0.98 / math.Sqrt(n)
 	ranks := func(x []float64) (low, median, high float64) {
-		sorted := sortErrors(slices.Clone(x))
+		copied, spare, release := borrow(len(x))
+		defer release()
+		sorted := sortErrors(spare, append(copied, x...))
 		return order.Quantile(sorted, max(0.5-reach, 0)), order.Quantile(sorted, 0.5), order.Quantile(sorted, min(0.5+reach, 1))
 	}
 	lowA, top, highA := ranks(a)

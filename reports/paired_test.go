@@ -21,6 +21,7 @@ func TestRatioOfSleepData(t *testing.T) {
 	a := []float64{2.7, 0.4, 1.8, 0.8, 1.9, 5.4, 5.7, 2.8, 2, 4, math.NaN(), 1}
 	b := []float64{3.9, 2.8, 3.1, 2.1, 1.9, 6.4, 7.5, 3.6, 6.6, 5.4, 1}
 	r := pairedRatio(a, b, sim.Mean)
+	r.skew = 0
 	if r.Pairs != 10 || math.Abs(r.Value-2.75/4.33) > 1e-12 || math.Abs(r.t+4.0621) > 1e-4 || math.Abs(2*r.chance()-0.002833) > 1e-6 {
 		t.Errorf("%+v, p = %v", r, 2*r.chance())
 	}
@@ -150,6 +151,33 @@ func TestBestSetKeepsTheBest(t *testing.T) {
 				if wrong > 0.05+slack(trials) || replicates == 100 && caught < 0.9 {
 					t.Errorf("%s: a best one is dropped in %.1f%%, the worse one in %.1f%%", law.name, 100*wrong, 100*caught)
 				}
+			}
+		}
+	}
+}
+
+// Equal means, but one error is nearly constant and the others are exponential.
+// The differences are then skewed, which is the worst case for a t-test.
+func TestUnequalSkewness(t *testing.T) {
+	trials := testenv.Pick(500, 5000)
+	r := rand.New(rand.NewPCG(1, 2))
+	for _, replicates := range testenv.Pick([]int{100}, []int{20, 100, 400}) {
+		for _, skewed := range []int{1, 10} {
+			var wrong, covered float64
+			for range trials {
+				steady := correlated(r, 1, replicates, 0, func(z float64) float64 { return 1 + 0.1*z })
+				c := contestOf(Rules{Baseline: "A", Statistic: sim.Mean}, panelOf("t", false, append(steady, correlated(r, skewed, replicates, 0, errorLaws[1].of)...)...))
+				entries := c.Comparisons[0].Entries
+				if slices.ContainsFunc(entries, func(e Entry) bool { return !e.Best }) {
+					wrong += 1 / float64(trials)
+				}
+				if ratio := entries[1].ToBaseline; ratio.Low <= 1 && 1 <= ratio.High {
+					covered += 1 / float64(trials)
+				}
+			}
+			t.Logf("%d skewed, %d replicates: a best one is dropped in %.1f%%; the interval covers in %.1f%%", skewed, replicates, 100*wrong, 100*covered)
+			if wrong > 0.05+slack(trials) || replicates >= 100 && covered < 0.94-slack(trials) {
+				t.Errorf("%d skewed: %v dropped, %v covered", skewed, wrong, covered)
 			}
 		}
 	}

@@ -1,8 +1,10 @@
 package reports
 
 import (
+	"cmp"
 	"math"
 	"slices"
+	"sync"
 
 	"github.com/ratebench/ratebench/internal/order"
 	"github.com/ratebench/ratebench/sim"
@@ -58,7 +60,9 @@ func (s Summary) Of(statistic sim.Statistic) Estimate {
 // Summarize describes values, leaving out NaNs. Sums run in the order given.
 func Summarize(values []float64) Summary {
 	s := Summary{Mean: noEstimate, Median: noEstimate, Variance: noEstimate, RMS: noEstimate, medianAbs: noEstimate}
-	kept, infinity := make([]float64, 0, len(values)), 0.0
+	kept, spare, release := borrow(len(values))
+	defer release()
+	infinity := 0.0
 	for _, v := range values {
 		if math.IsInf(v, 0) {
 			s.Infinite++
@@ -76,22 +80,35 @@ func Summarize(values []float64) Summary {
 	} else {
 		s.Mean.Value, s.RMS.Value = infinity, math.Inf(1)
 	}
-	s.takeRanks(sortErrors(kept))
+	s.takeRanks(sortErrors(spare, kept), kept)
 	return s
 }
 
-// sortErrors returns x in order, which may hold infinities but no NaN. It overwrites x.
-func sortErrors(x []float64) []float64 {
-	sorted, finite, below := slices.Repeat([]float64{math.Inf(1)}, len(x)), x[:0], 0
+var scratch = sync.Pool{New: func() any { return new([]float64) }}
+
+// borrow returns two empty slices with room for n values each, to use until release.
+func borrow(n int) (a, b []float64, release func()) {
+	held := scratch.Get().(*[]float64)
+	*held = slices.Grow(*held, 2*n)
+	return (*held)[:0:n], (*held)[n : n : 2*n], func() { scratch.Put(held) }
+}
+
+// sortErrors puts x in order, in the memory of dst, and overwrites x. It may hold
+// infinities but no NaN.
+func sortErrors(dst, x []float64) []float64 {
+	sorted, finite, below, above := dst[:len(x)], x[:0], 0, len(x)
 	for _, v := range x {
 		if math.IsInf(v, -1) {
 			sorted[below] = v
 			below++
-		} else if !math.IsInf(v, 1) {
+		} else if math.IsInf(v, 1) {
+			above--
+			sorted[above] = v
+		} else {
 			finite = append(finite, v)
 		}
 	}
-	order.Sort(sorted[below:below+len(finite)], finite, finite)
+	order.Sort(sorted[below:above], finite, finite)
 	return sorted
 }
 
@@ -104,23 +121,34 @@ func meanOf(x []float64) Estimate {
 	return s.Mean
 }
 
-func (s *Summary) takeMoments(x []float64) {
-	// Scaling by a power of two is exact, and keeps fourth powers in range.
-	scale := 1.0
-	if largest := max(slices.Max(x), -slices.Min(x)); largest > 0 {
-		scale = math.Ldexp(1, max(math.Ilogb(largest), -1000))
+// magnitude returns a power of two near the largest size in x, or else 0 or +Inf.
+// Dividing by it is exact, and keeps fourth powers in range.
+func magnitude(x []float64) float64 {
+	largest := 0.0
+	for _, v := range x {
+		if v = math.Abs(v); v > largest {
+			largest = v
+		}
 	}
-	n := float64(len(x))
+	if largest == 0 || math.IsInf(largest, 0) {
+		return largest
+	}
+	return math.Ldexp(1, max(math.Ilogb(largest), -1000))
+}
+
+func (s *Summary) takeMoments(x []float64) {
+	scale := cmp.Or(magnitude(x), 1)
+	n, inverse := float64(len(x)), 1/scale
 	var mean, meanSquare float64
 	for _, v := range x {
-		v /= scale
+		v = float64(v * inverse)
 		mean += v
 		meanSquare += float64(v * v)
 	}
 	mean, meanSquare = mean/n, meanSquare/n
 	var second, fourth, ofSquares float64
 	for _, v := range x {
-		v /= scale
+		v = float64(v * inverse)
 		d2, e := float64((v-mean)*(v-mean)), float64(v*v)-meanSquare
 		second += d2
 		fourth += float64(d2 * d2)
@@ -142,9 +170,8 @@ func medianOf(sorted []float64) Estimate {
 	return e
 }
 
-// sortedSizes returns the absolute values in order, by merging from both ends.
-func sortedSizes(sorted []float64) []float64 {
-	sizes := make([]float64, len(sorted))
+// sortedSizes fills sizes with the absolute values in order, by merging from both ends.
+func sortedSizes(sizes, sorted []float64) []float64 {
 	for low, high := 0, len(sorted)-1; low <= high; {
 		if k := high - low; -sorted[low] > sorted[high] {
 			sizes[k], low = -sorted[low], low+1
@@ -155,10 +182,10 @@ func sortedSizes(sorted []float64) []float64 {
 	return sizes
 }
 
-func (s *Summary) takeRanks(sorted []float64) {
+func (s *Summary) takeRanks(sorted, spare []float64) {
 	s.Median = medianOf(sorted)
 	if sorted[0] < 0 {
-		sorted = sortedSizes(sorted)
+		sorted = sortedSizes(spare, sorted)
 	}
 	s.medianAbs = medianOf(sorted)
 	if k := int(math.Sqrt(float64(len(sorted))) / 2); len(sorted) >= 30 && sorted[len(sorted)-k-1] > 0 {

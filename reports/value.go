@@ -57,7 +57,8 @@ func levels(c, other *Curve, paired bool, statistic sim.Statistic, power float64
 // ratio returns the ratio of two means, or mean squares, over the replicates
 // that both have.
 func ratio(top, bottom []float64, squares bool) Estimate {
-	a, b := pairUp(top, bottom)
+	a, b, release := pairUp(top, bottom)
+	defer release()
 	for i := range a {
 		if squares {
 			a[i], b[i] = a[i]*a[i], b[i]*b[i]

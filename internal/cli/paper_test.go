@@ -162,7 +162,13 @@ func TestNoiseIsKeptApart(t *testing.T) {
 	}
 }
 
-func TestAddBeats(t *testing.T) {
+func TestClaimBeats(t *testing.T) {
+	const line = "run --truth normal --sizes 100 --replicates 40 --formats none " + rivals
+	dir := t.TempDir()
+	bench(nil, line+"--strict --claim-beats mle", "--out", dir).want(t, exitOK, "beats kde in l1", "beats histogram in l1")
+	bench(nil, line+"--claim-beats histogram,kde", "--out", dir).want(t, exitFindings, "NOT as expected")
+	bench(nil, line+"--claim-beats mle,kdf", "--out", dir).want(t, exitUsage, `did you mean "kde"`)
+
 	label := func(text string) sim.Estimator { return sim.LabeledEstimator{Label: text, Estimator: kernel.KDE{}} }
 	for text, want := range map[string]sim.Beats{
 		"a,b": {Estimator: "a,b"}, "a,c": {Estimator: "a", Than: "c"}, "a,b,c": {Estimator: "a,b", Than: "c"}, "c,a,b": {Estimator: "c", Than: "a,b"}, "a,x": {Estimator: "a", Than: "x"},

@@ -153,12 +153,13 @@ func (a *app) report(dir *store.Dir, o output, done string) error {
 
 // write puts the files where the flags say, and returns that directory.
 func (o output) write(dir *store.Dir, files []store.File) (string, error) {
+	folder := o.view.folder(o.baseline)
+	if folder == "" && o.view.export == "" {
+		return dir.Path, dir.WriteDerived(files)
+	}
+	files = slices.DeleteFunc(files, func(f store.File) bool { return f.Name == portraitsName })
 	if o.view.export != "" {
 		return o.view.export, store.Export(o.view.export, files)
-	}
-	folder := o.view.folder(o.baseline)
-	if folder == "" {
-		return dir.Path, dir.WriteDerived(files)
 	}
 	for i := range files {
 		files[i].Name = path.Join(folder, files[i].Name)

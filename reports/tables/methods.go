@@ -23,7 +23,7 @@ func methods(r *reports.Report) []byte {
 	var shared []string
 	if slices.ContainsFunc(r.Contests, func(c *reports.Contest) bool { return len(c.Estimators) > 1 && !c.Panels[0].Derived() }) {
 		shared = append(shared, "All estimators were fitted to the same samples, so comparisons are paired.",
-			`Bold marks those not distinguishable from the one with the smallest error, by one-sided paired tests with a step-down Bonferroni correction that holds the chance of wrongly excluding any best estimator to 5\% for each truth and size.`,
+			`Bold marks those not distinguishable from the one with the smallest error, by one-sided paired tests that allow for skewness, with a step-down Bonferroni correction that holds the chance of wrongly excluding any best estimator to 5\% for each truth and size.`,
 			`Differences below 0.3\%, the accuracy of the numerical integration, count as ties.`)
 	}
 	if slices.ContainsFunc(r.Contests, func(c *reports.Contest) bool { return c.Baseline.Name != "" }) {
@@ -39,22 +39,8 @@ func methods(r *reports.Report) []byte {
 		made += fmt.Sprintf(" and ratebench version %s (build %s)", listed(versions), listed(builds))
 	}
 	shared = append(shared, made+".")
-	var scripts []store.Named
-	for _, s := range r.Request {
-		scripts = appendNew(scripts, s.Estimators...)
-	}
-	for _, e := range scripts {
-		if code, ok := r.Scripts[e.Name]; ok {
-			ran := "The estimator " + texName(e.Label) + " ran in " + EscapeLaTeX(code.Interpreter)
-			var packages []string
-			for _, name := range slices.Sorted(maps.Keys(code.Packages)) {
-				packages = append(packages, name+" "+code.Packages[name])
-			}
-			if packages != nil {
-				ran += " with " + listed(packages)
-			}
-			shared = append(shared, ran+".")
-		}
+	for _, sentence := range scriptVersions(r) {
+		shared = append(shared, texName(sentence))
 	}
 	separator := "\n\n"
 	if len(paragraphs) == 1 {
@@ -154,11 +140,11 @@ func (d design) words(named bool) string {
 	return text + fmt.Sprintf("To each sample we fitted %s, and measured %s.", defined(d.estimators), listed(d.metrics))
 }
 
-// defined lists labels, each with its canonical name if that is another.
+// defined lists labels, each with its canonical name if that says more.
 func defined(list []store.Named) string {
 	items := make([]string, len(list))
 	for i, n := range list {
-		if items[i] = n.Label; n.Name != n.Label {
+		if items[i] = n.Label; !strings.HasPrefix(n.Label, n.Name+":") && strings.Replace(n.Label, ", ", ":", 1) != n.Name && n.Label != n.Name {
 			items[i] += " (" + n.Name + ")"
 		}
 	}
@@ -209,4 +195,22 @@ func appendNew[T comparable](list []T, items ...T) []T {
 		}
 	}
 	return list
+}
+
+// scriptVersions has a sentence for each of the report's external estimators.
+func scriptVersions(r *reports.Report) (sentences []string) {
+	for _, s := range r.Request {
+		for _, e := range s.Estimators {
+			code, ok := r.Scripts[e.Name]
+			if !ok {
+				continue
+			}
+			ran, before := e.Label+" ran in "+code.Interpreter, " with "
+			for _, name := range slices.Sorted(maps.Keys(code.Packages)) {
+				ran, before = ran+before+name+" "+code.Packages[name], ", "
+			}
+			sentences = appendNew(sentences, "The estimator "+ran+".")
+		}
+	}
+	return sentences
 }

@@ -71,7 +71,8 @@ func Provenance(r *reports.Report) string {
 	if len(builds) == 0 {
 		return fmt.Sprintf("Seed %d. No fits are stored.", r.Seed)
 	}
-	return fmt.Sprintf("Seed %d, computed by %s.", r.Seed, strings.Join(slices.Compact(builds), " and "))
+	made := fmt.Sprintf("Seed %d, computed by %s.", r.Seed, strings.Join(slices.Compact(builds), " and "))
+	return strings.Join(append([]string{made}, scriptVersions(r)...), " ")
 }
 
 // errorTable lists one panel's errors, given its comparisons in a contest.

@@ -22,10 +22,14 @@ type texStyle struct {
 	size     string
 	em, line float64 // in points
 	stacked  bool    // an uncertainty goes below its value
+	narrow   bool    // names are broken into short lines
 }
 
 // texStyles lists them in the order of preference.
-var texStyles = []texStyle{{`\small`, 9.25, 11, false}, {`\footnotesize`, 8.5, 9.5, false}, {`\small`, 9.25, 11, true}, {`\footnotesize`, 8.5, 9.5, true}}
+var texStyles = []texStyle{
+	{`\small`, 9.25, 11, false, false}, {`\footnotesize`, 8.5, 9.5, false, false}, {`\small`, 9.25, 11, true, false}, {`\footnotesize`, 8.5, 9.5, true, false},
+	{`\footnotesize`, 8.5, 9.5, false, true}, {`\footnotesize`, 8.5, 9.5, true, true},
+}
 
 // A tabular is the part of a grid that goes in one file.
 type tabular struct {
@@ -97,11 +101,21 @@ func (s sheet) fit() ([]sheet, texStyle) {
 	}
 }
 
-// Long names are broken into lines.
-func stubLines(name string) []string { return texLines(name, 10, 8) }
+// wideName is the ems past which a name is broken in any style.
+const wideName = 20
+
+func (t tabular) stubLines(name string) []string {
+	if t.narrow {
+		return texLines(name, 10, 8)
+	}
+	return texLines(name, wideName, 4)
+}
 
 func (t tabular) headLines(k int) []string {
-	return texLines(t.heads[k], max(t.figureWidth(k), 5.6), 12)
+	if t.narrow {
+		return texLines(t.heads[k], max(t.figureWidth(k), 5.6), 12)
+	}
+	return texLines(t.heads[k], wideName, 4)
 }
 
 // figureWidth returns the ems of the k-th column's figures.
@@ -129,7 +143,7 @@ func (t tabular) width() float64 {
 	for k, name := range t.stubs {
 		column := texWidth(name)
 		for _, r := range t.rows {
-			column = max(column, widest(stubLines(r.stub[k])))
+			column = max(column, widest(t.stubLines(r.stub[k])))
 		}
 		ems += column + 0.35 // the indent of a name that runs on
 	}
@@ -169,7 +183,7 @@ func (t tabular) lines(i int) (lines [][]string) {
 		lines[line][column] = text
 	}
 	for k, name := range t.stub(i) {
-		for j, text := range stubLines(name) {
+		for j, text := range t.stubLines(name) {
 			if j > 0 {
 				text = " " + text
 			}

@@ -97,13 +97,13 @@ func texWidth(s string) (ems float64) {
 	return ems
 }
 
-// texLines breaks s into lines of at most width ems: after a space, a comma or a
-// colon if it can. It ends a text of more than most lines with an ellipsis.
+// texLines breaks s into lines of at most width ems: at a space or a
+// separator if it can. It ends a text of more than most lines with an ellipsis.
 func texLines(s string, width float64, most int) (lines []string) {
 	for rest := []rune(norm.NFC.String(Printable(s))); len(rest) > 0; {
 		end, gap := 1, 0
 		for used := texWidth(string(rest[0])); end < len(rest); end++ {
-			if strings.ContainsRune(" ,:+", rest[end-1]) || rest[end] == ' ' {
+			if strings.ContainsRune(" ,:+=", rest[end-1]) || rest[end] == ' ' {
 				gap = end
 			}
 			if used += texWidth(string(rest[end])); used > width {
