@@ -86,7 +86,7 @@ func (g grid) layOut(fit int) sheet {
 		for i, axis := range down {
 			stub[i] = p.keys[axis]
 		}
-		key := strings.Join(stub, "\x00")
+		key := strings.Join(stub, "\x00") + strconv.FormatBool(p.summary && across != byTruth)
 		if _, ok := rows[key]; !ok {
 			rows[key] = len(s.rows)
 			s.rows = append(s.rows, sheetRow{stub, p.summary && across != byTruth, make([]figure, len(distinct[across]))})
