@@ -76,6 +76,7 @@ func judge(claim store.Claim, s store.Scenario, c, other *Curve) Finding {
 		default:
 			f.Verdict, f.Reason = judgeOrder(*claim.Order, c, other)
 		}
+		f.Reason += suggestCounts(f, s, c, other)
 	}
 	sizes := fmt.Sprint(c.Cells[0].N)
 	if len(c.Cells) > 1 {

@@ -202,10 +202,12 @@ type Totals struct {
 
 // Totals adds up the report.
 func (r *Report) Totals() (t Totals) {
+	// Derived panels repeat the others' fits, unless a selection has left no other.
+	repeats := slices.ContainsFunc(r.Panels, func(p *Panel) bool { return !p.Derived() })
 	for _, p := range r.Panels {
 		for _, c := range p.Curves {
 			for _, cell := range c.Cells {
-				if p.Derived() {
+				if p.Derived() && repeats {
 					break
 				}
 				t.Measured += cell.Count

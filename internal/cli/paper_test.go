@@ -157,6 +157,7 @@ func TestNoiseIsKeptApart(t *testing.T) {
 	noisy.Noise, noisy.Claims = truths.Normal(0, 3), []sim.Claim{sim.Bound{Truth: sim.Worst, By: 0.5, AtLeast: true}}
 	dir := t.TempDir()
 	bench([]sim.Scenario{clean, noisy}, "run --strict --formats tex", "--out", dir).want(t, exitOK, "worst case with noise normal:sigma=3", "│ kde:h=0.4 │ 200 │")
+	bench(nil, "report --formats none", dir, "--truth", sim.Worst).want(t, exitOK, "worst truth")
 	if text := read(t, dir, "tex", "methods.tex"); strings.Count(text, "noise was added") != 1 || !strings.Contains(read(t, dir, "tex", "mine_l1.tex"), "noise") {
 		t.Error(text)
 	}
@@ -167,6 +168,11 @@ func TestClaimBeats(t *testing.T) {
 	dir := t.TempDir()
 	bench(nil, line+"--strict --claim-beats mle", "--out", dir).want(t, exitOK, "beats kde in l1", "beats histogram in l1")
 	bench(nil, line+"--claim-beats histogram,kde", "--out", dir).want(t, exitFindings, "NOT as expected")
+	unused := filepath.Join(dir, "unused")
+	bench(nil, line+"--baseline kdf", "--out", unused).want(t, exitUsage, "unknown baseline")
+	if _, err := os.Stat(unused); err == nil {
+		t.Error("a run with an unknown baseline was begun")
+	}
 	bench(nil, line+"--claim-beats mle,kdf", "--out", dir).want(t, exitUsage, `did you mean "kde"`)
 
 	label := func(text string) sim.Estimator { return sim.LabeledEstimator{Label: text, Estimator: kernel.KDE{}} }
