@@ -94,10 +94,14 @@ func (s *Sample) Weighted(width float64) (x, weights []float64, err error) {
 	return x, weights, nil
 }
 
-// checkNodes refuses a view of counts that would be too large, before any work.
+// checkNodes refuses a view of counts that would be too large, or blurred by
+// rounding, before any work.
 func (s *Sample) checkNodes(step float64, perValue int) error {
 	if nodes := s.tree.Covered(float64(perValue)*step) / step; !(nodes <= MaxNodes) {
 		return Unsupported("the counts are too widely spread for a step of %.3g: they need %.2g nodes, and the limit is %d", step, nodes, MaxNodes)
+	}
+	if s.tree.Jitter(step) > 1e-3 {
+		return Unsupported("so many counts are too far from zero for a step of %.3g; shift the truth", step)
 	}
 	return nil
 }

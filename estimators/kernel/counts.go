@@ -46,11 +46,12 @@ func (e *estimate) suitCounts(boundary Boundary) error {
 
 // tabulated returns the binned form as the whole estimate. No weighted points
 // can stand for the values under a kernel with kinks.
-func (e *estimate) tabulated() sim.Estimate {
+func (e *estimate) tabulated(remote []float64) sim.Estimate {
 	stairs, rough := e.binned.(*lattice.Stairs)
 	if rough {
 		// Stairs would stray from a sloping density by more than the noise.
 		e.binned = &lattice.Curve{Values: stairs.Values, Width: e.h / 256}
 	}
+	e.binned.(*lattice.Curve).Spikes = e.kernel.spikes(remote, e.h, float64(e.sample.Len()))
 	return &lattice.Table{Estimate: e.binnedWithin(), Rough: rough, Parameters: e.Params()}
 }

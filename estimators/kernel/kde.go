@@ -172,7 +172,7 @@ func (k KDE) fit(s *sim.Sample, h float64, shared *rebin.Lattices) (sim.Estimate
 	}
 	e.smooth(w)
 	if s.Counted() && e.kernel.crowded > 0 {
-		return e.tabulated(), nil
+		return e.tabulated(w.Remote), nil
 	}
 	return e, nil
 }

@@ -81,6 +81,17 @@ func (t *Tree) Covered(reach float64) (length float64) {
 	return length
 }
 
+// Jitter returns about how much the rounding of positions adds to the variance
+// of counts in bins of this width, as a share of it.
+func (t *Tree) Jitter(width float64) (share float64) {
+	for i, p := range t.table.pieces {
+		if count, ulp := t.before[i+1]-t.before[i], ulps(1, p.lo, p.hi); p.lo < p.hi && count > few {
+			share += count * count / max(p.hi-p.lo, width) * min(ulp*ulp/6/width, width)
+		}
+	}
+	return share / float64(t.Len())
+}
+
 // Moments returns the mean, and the standard deviation with divisor n-1. They
 // come from cells that leave out under 1e-5 of their sampling variance.
 func (t *Tree) Moments() (mean, sd float64) {

@@ -70,7 +70,7 @@ func (p pairing) mean(t testing.TB, counts bool, n, replicates int) (mean, se fl
 // fromCounts lists what works from counts, each on a truth that strains it.
 var fromCounts = [][2]string{
 	{"normal", "kde:h=normal"}, {"mw11", "kde:h=silverman"}, {"mw10", "kde"}, {"bd8", "kde:h=n^-1/3"}, {"cauchy", "kde:h=2*n^-0.2"},
-	{"mw2", "kde:h=lscv"}, {"normal", "kde:h=isj"}, {"normal", "kde:h=double"}, {"mw6", "kde:h=oracle"},
+	{"t:df=0.2", "kde:h=1,kernel=epanechnikov"}, {"mw2", "kde:h=lscv"}, {"normal", "kde:h=isj"}, {"normal", "kde:h=double"}, {"mw6", "kde:h=oracle"},
 	{"uniform:max=1.3", "kde:kernel=laplace"}, {"laplace", "kde:kernel=epanechnikov"}, {"normal", "kde:kernel=uniform"},
 	{"normal", "kde:kernel=flattop,h=0.3"}, {"beta:alpha=2,beta=2", "kde:kernel=flattop,h=0.02,from=0,to=1"},
 	{"exponential", "kde:from=0,h=n^-0.2"}, {"exponential", "kde:from=0,boundary=linear,h=n^-0.2"},
@@ -229,6 +229,30 @@ func TestCountsAgainstExactMISE(t *testing.T) {
 	}
 }
 
+// At the greatest size these errors are near 1e-13, and must still be right.
+func TestCountsAgainstParametricLimits(t *testing.T) {
+	for _, c := range []struct {
+		truth, estimator, metric string
+		power, limit             float64
+	}{
+		{"normal", "mle", "ise", 1, 7 / (16 * math.SqrtPi)},
+		{"normal", "mle", "kl", 1, 1},
+		{"normal:mu=1e6", "mle:sigma=1", "ks", 0.5, 1 / math.Pi},
+		{"normal", "leastsquares:sigma=1", "hellinger", 1, 2 / (3 * math.Sqrt(3))},
+		{"exponential", "mle:family=exponential", "l1", 0.5, math.Sqrt(2/math.Pi) * 2 / math.E},
+		{"exponential", "quantile:family=exponential", "sup", 0.5, math.Sqrt(2/math.Pi) / math.Ln2},
+		{"poisson:lambda=3", "mle:family=poisson", "pearson", 1, 1},
+		{"uniform", "mle:family=uniform", "l1", 1, 2},
+	} {
+		got, se := pair(t, c.truth, c.estimator, c.metric).mean(t, true, sim.MaxCounts, testenv.Pick(40, 3000))
+		want := c.limit / math.Pow(sim.MaxCounts, c.power)
+		t.Logf("%s of %s: %+.1f%% ± %.1f%%", c.metric, c.estimator, 100*(got/want-1), 100*se/want)
+		if !(math.Abs(got-want) < 4*se+0.003*want) {
+			t.Errorf("%s of %s on %s is %.4g ± %.2g, not %.4g", c.metric, c.estimator, c.truth, got, se, want)
+		}
+	}
+}
+
 // The metrics take a binned stand-in and adaptive panels. This takes the
 // estimate's own density, at fixed points, and finds a pole by substitution.
 func TestCountsAgainstPlainIntegrals(t *testing.T) {
@@ -274,7 +298,7 @@ func TestCountsRefuse(t *testing.T) {
 		{"normal", "ecdf", "ks"}, {"normal", "spacings", "l1"}, {"uniform", "leastsquares:family=uniform", "l1"},
 		{"cauchy", "kde", "l1"}, {"bd9", "histogram:h=fd", "l1"}, {"uniform", "mle:family=uniform", "ise"},
 		{"uniform", "kde:h=0.1,kernel=laplace,from=0,boundary=linear", "l1"}, {"uniform", "kde:h=0.5,kernel=uniform", "sup"},
-		{"uniform", "good:h=0.1", "kl"},
+		{"uniform", "good:h=0.1", "kl"}, {"normal:mu=9e7", "histogram:h=scott", "l1"},
 	} {
 		p := pair(t, c[0], c[1], c[2])
 		s := p.draw(t, true, 1<<40, 1)

@@ -122,7 +122,7 @@ func (m *measurer) truthLattice(step float64, nodes int) *truthLattice {
 	for _, other := range m.lattices {
 		held += len(other.f)
 	}
-	if m.lattices == nil || len(m.lattices) == maxLattices || held > maxLattices*maxTruthNodes {
+	if m.lattices == nil || len(m.lattices) == maxLattices || nodes == maxCountsNodes && held > maxCountsNodes/2 {
 		m.lattices = map[float64]*truthLattice{}
 	}
 	m.lattices[step] = t
