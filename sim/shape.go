@@ -11,6 +11,10 @@ type Shape struct {
 	// zeros. The ends of the support need not be listed.
 	Breaks []float64
 
+	// Zeros lists the Breaks at which an estimate vanishes like the square of the
+	// distance, or faster.
+	Zeros []float64
+
 	// Marks lists, in ascending order, further points so placed that no peak
 	// lies unseen between two of them: about every four standard deviations
 	// across a normal bump. A truth needs them only for narrow peaks.

@@ -3,6 +3,7 @@ package cli
 import (
 	"os"
 	"path/filepath"
+	"strings"
 	"testing"
 )
 
@@ -27,5 +28,14 @@ func TestCountsAreRefusedBeforeAnyWork(t *testing.T) {
 	}
 	if _, err := os.Stat(filepath.Join(dir, "manifest.json")); err == nil {
 		t.Error("a refused run was stored")
+	}
+}
+
+func TestAnOpenClaimSuggestsCounts(t *testing.T) {
+	dir := t.TempDir()
+	bench(nil, "run --truth exponential --estimator kde:kernel=laplace --estimator grenander --claim-rate -0.4 --sizes 16..64 --replicates 2 --formats csv --out", dir).want(t, 0)
+	reasons := column(t, dir, "claims.csv", "reason")
+	if len(reasons) != 2 || !strings.Contains(reasons[0], "--counts") || strings.Contains(reasons[1], "--counts") {
+		t.Errorf("only the kernel estimate works from counts: %q", reasons)
 	}
 }

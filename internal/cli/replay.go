@@ -104,6 +104,9 @@ func (a *app) replay(dir string, f replayFlags) (err error) {
 	outcome := trial.Fit(estimator, metrics)
 	table, differs := fit.compare(outcome)
 	title := fmt.Sprintf("%s on %s, replicate %d", fit.estimator.Label, fit.truth.Label, fit.replicate)
+	if model.Counts {
+		title += ", from counts"
+	}
 	lines := []string{fmt.Sprintf("%s: %s, seed %d", fit.scenario, title, manifest.Seed)}
 
 	// A sample that could not be drawn has only its failure to show.

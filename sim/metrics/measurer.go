@@ -79,6 +79,11 @@ func (m *measurer) ripple(e sim.Estimate) (squares float64) {
 }
 
 func (m *measurer) generalIntegral(s *sim.Sample) (float64, error) {
+	for _, z := range m.shape.Zeros {
+		if m.loss == forwardPearson && m.window.contains(z) && logDensityOf(m.truth.Truth)(z) > math.Inf(-1) {
+			return 0, errInfinite
+		}
+	}
 	for _, p := range m.truth.singular {
 		if !p.within(m.window) || !m.loss.diverges(p.order) {
 			continue
