@@ -90,7 +90,7 @@ func TestLogsplineMatchesMeans(t *testing.T) {
 		e := fit(t, l, s)
 		lo, hi := l.support()
 		for _, knot := range []float64{knots[0], knots[last], x[0], x[len(x)-1]} {
-			for d := 1e-7; d < 1e8; d *= 3 {
+			for d := 1e-7; d < 1e30; d *= 3 {
 				edges = append(edges, max(knot-d, lo), min(knot+d, hi))
 			}
 		}
@@ -164,7 +164,7 @@ func TestRootWithNoiseIsStationary(t *testing.T) {
 		s, x := problem(t, lightTruths, z, 3, 20, 20, 20, 20, 200)
 		dim := rapid.IntRange(1, 12).Draw(t, "dim")
 		e := fit(t, Root{Dim: Size(dim)}, s).(*rootEstimate)
-		shifts, weights := rule(append(floats.Span(make([]float64, 29), -7, 7), -0.25, 0.25), 8)
+		shifts, weights := rule(floats.Span(make([]float64, 1+28*int(math.Ceil(0.5/e.scale))), -7, 7), 10)
 		floats.Mul(weights, density(z, shifts))
 		pull, objective := make([]float64, dim), 0.0
 		for _, v := range x {
@@ -180,7 +180,7 @@ func TestRootWithNoiseIsStationary(t *testing.T) {
 			floats.AddScaled(pull, 1/g/float64(len(x)), terms)
 			objective -= math.Log(g) / float64(len(x))
 		}
-		tolerance := 1e-4
+		tolerance := 1e-5
 		if len(x) > fewValues {
 			tolerance = 1e-3
 		}

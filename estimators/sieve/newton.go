@@ -78,7 +78,10 @@ type objective func(x, gradient []float64, hessian skyline) float64
 
 var errNoConvergence = errors.New("the likelihood's maximum was not reached")
 
-const maxNewtonSteps = 150
+const (
+	maxNewtonSteps = 150
+	leastDecrement = 1e-12
+)
 
 // minimise moves x to a stationary point of f by damped Newton steps, and returns
 // the value there. The Hessian has this many diagonals in its lower half.
@@ -93,11 +96,11 @@ func minimise(f objective, x []float64, diagonals int) (float64, error) {
 		}
 		return f(x, gradient, hessian)
 	}
-	value := evaluate(x)
+	value, last := evaluate(x), math.Inf(1)
 	for range maxNewtonSteps {
 		shift, ok := factorShifted(factor, hessian)
 		if !ok || !(value < math.Inf(1)) {
-			break
+			return 0, errNoConvergence
 		}
 		copy(step, gradient)
 		factor.solve(step)
@@ -114,11 +117,17 @@ func minimise(f objective, x []float64, diagonals int) (float64, error) {
 			}
 		}
 		copy(x, trial)
-		if decrement*(1+shift) < 1e-12 {
-			return value, nil
+		// A steady fall, however small, means that a far tail is still moving.
+		left := decrement * (1 + shift)
+		steady := 1e-20 < left && 1e-4*last < left && left < 0.9*last
+		if last = left; left < leastDecrement && !steady {
+			break
 		}
 	}
-	return 0, errNoConvergence
+	if !(last < leastDecrement) {
+		return 0, errNoConvergence
+	}
+	return value, nil
 }
 
 // minimiseFor is minimise for an objective that depends on the weights of points.

@@ -4,9 +4,12 @@ import (
 	"cmp"
 	"fmt"
 	"math"
+	"math/rand/v2"
 	"slices"
 
 	"gonum.org/v1/gonum/floats"
+
+	"github.com/ratebench/ratebench/sim"
 )
 
 const (
@@ -16,6 +19,9 @@ const (
 	// keptOptima are carried from one dimension to the next as starts, beside the
 	// first freshStarts basis functions, whose zeros split the mass differently.
 	keptOptima, freshStarts = 3, 4
+
+	// scatteredStarts are random, but the same for every sample.
+	scatteredStarts = 4
 
 	// maxNoisyNumbers limits the entries of Q, over all points.
 	maxNoisyNumbers = 1 << 22
@@ -59,6 +65,14 @@ func (l *noisyLadder) climb() ([]float64, float64, error) {
 	for j := range min(l.dim, freshStarts) {
 		starts = append(starts, make([]float64, l.dim))
 		starts[len(starts)-1][j] = 1
+	}
+	random := rand.New(sim.NewStream(sim.Key{Truth: "starts", N: l.dim}))
+	for range min(l.dim-1, scatteredStarts) {
+		c := make([]float64, l.dim)
+		for j := range c {
+			c[j] = random.NormFloat64() / rootOf[l.dim]
+		}
+		starts = append(starts, c)
 	}
 	var found []optimum
 	f := l.objective()
