@@ -9,6 +9,8 @@ import (
 	"slices"
 	"sync"
 
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/ratebench/ratebench/sim"
 	"github.com/ratebench/ratebench/sim/metrics"
 	"github.com/ratebench/ratebench/sim/truths"
@@ -28,6 +30,10 @@ type Claims struct {
 	// Truth draws the test samples. The default is a gamma law, whose values
 	// are positive.
 	Truth sim.Truth
+
+	// Noise, if not nil, is added to the test samples, which then declare it. It
+	// is scaled with the data.
+	Noise sim.Truth
 
 	// Tolerance is the error allowed in the mass and, relative to the peak, in
 	// equivariance. The default is 0.001.
@@ -63,6 +69,11 @@ func Check(e sim.Estimator, claims Claims) error {
 	for _, n := range []int{5000, 400, 30} {
 		x = make([]float64, n)
 		claims.Truth.Draw(x, sim.NewStream(sim.Key{Truth: claims.Truth.Name(), N: n}))
+		if claims.Noise != nil {
+			z := make([]float64, n)
+			claims.Noise.Draw(z, sim.NewStream(sim.Key{Noise: claims.Noise.Name(), N: n}))
+			floats.Add(x, z)
+		}
 		note(fmt.Sprintf("n = %d", n), c.ordinary(x))
 	}
 	if c.Mass > 0 {
@@ -127,6 +138,9 @@ func (c checker) ordinary(x []float64) error {
 func (c checker) equivariant(x, want []float64, shift, scale float64) error {
 	truth := moved{c.Truth, shift, scale}
 	c.Truth = truth
+	if c.Noise != nil && scale != 1 {
+		c.Noise = moved{c.Noise, 0, scale}
+	}
 	got, err := c.values(truth.forward(x), func(e sim.Estimate, _ *sim.Sample) error {
 		if s, ok := e.(sim.Shaper); ok && s.Shape().Kind == sim.Atoms {
 			scale = 1 // masses do not scale
@@ -172,7 +186,7 @@ func (c checker) values(x []float64, inspect func(sim.Estimate, *sim.Sample) err
 			density, err = nil, fmt.Errorf("panic: %v", r)
 		}
 	}()
-	s, err := sim.NewSample(x)
+	s, err := sim.NewNoisySample(x, c.Noise)
 	if err != nil {
 		return nil, err
 	}

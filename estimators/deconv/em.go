@@ -1,0 +1,168 @@
+package deconv
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/ratebench/ratebench/estimators/bandwidth"
+	"github.com/ratebench/ratebench/estimators/tuning"
+	"github.com/ratebench/ratebench/sim"
+	"github.com/ratebench/ratebench/sim/spec"
+	"github.com/ratebench/ratebench/sim/truths"
+)
+
+// EM takes some steps of (2.5) towards the maximum of the likelihood. That
+// maximum is discrete, so stopping early is what smooths, and the estimate
+// depends on the start. Without noise one step gives the sample itself, and Fit
+// fails with errors.ErrUnsupported.
+//
+// As a tuning.Tunable its h is 1/steps. The estimate's parameters are steps and
+// objective, the negative log likelihood (2.4).
+type EM struct {
+	// Steps is a whole bandwidth.Fixed, a bandwidth.Power that grows with n and
+	// is rounded, bandwidth.HeldOut (the default) or bandwidth.Oracle.
+	Steps  bandwidth.Rule `key:"steps" default:"heldout" choices:"heldout|oracle" help:"how many steps: a number, a power such as 2*n^0.2, or a rule"`
+	Metric tuning.Metric  `key:"metric" default:"l1" help:"the error that steps=oracle minimises"`
+
+	// Start names a truth, such as "normal" for the standard normal. The default
+	// is proportional to exp(-|y - mean X|/sd X).
+	Start string `key:"start" help:"the density to start from, as a truth such as normal; by default a Laplace one with the data's mean and sd as its scale"`
+
+	// From and To are known ends of the support of Y, or nil.
+	From *float64 `key:"from" help:"known lower end of the support"`
+	To   *float64 `key:"to" help:"known upper end of the support"`
+}
+
+const maxSteps = 100_000
+
+// Name returns the estimator's name on the command line.
+func (e EM) Name() string { return spec.Name("em", e) }
+
+// Choice describes e to the bandwidth rules.
+func (e EM) Choice() tuning.Choice { return choice(e.Steps, e.Metric) }
+
+// Validate checks the options.
+func (e EM) Validate() error {
+	c := e.Choice()
+	switch rule := e.Steps.(type) {
+	case bandwidth.Fixed:
+		if steps := float64(rule); steps != math.Round(steps) || steps < 1 || steps > maxSteps {
+			return fmt.Errorf("steps must be a whole number from 1 to %d, not %g", maxSteps, steps)
+		}
+	case bandwidth.Power:
+		if !(rule.C > 0 && rule.Exponent >= 0 && rule.Exponent <= 2) {
+			return fmt.Errorf("steps must be positive, with an exponent of n from 0 to 2, not %s", rule)
+		}
+		c.H = bandwidth.Fixed(1)
+	}
+	if e.Start != "" {
+		start, err := truths.Parse(e.Start)
+		if err != nil {
+			return fmt.Errorf("start: %w", err)
+		}
+		if start.Shape().Kind == sim.Atoms {
+			return fmt.Errorf("start: %s is discrete", e.Start)
+		}
+	}
+	return validate(c, e.support())
+}
+
+// Range returns the values of 1/steps at which a search starts.
+func (e EM) Range(*sim.Sample) (lo, hi float64, err error) { return 1.0 / 1024, 1, nil }
+
+// With returns e with about 1/h steps.
+func (e EM) With(h float64) sim.Estimator {
+	e.Steps, e.Metric = bandwidth.Fixed(stepsAt(h)), ""
+	return e
+}
+
+func stepsAt(h float64) float64 { return max(math.Round(1/h), 1) }
+
+// Given returns e for samples from t, which steps=oracle must know.
+func (e EM) Given(t sim.Truth) (_ sim.Estimator, err error) {
+	e.Steps, err = tuning.Given(e, t)
+	return e, err
+}
+
+// Sweep returns fits that are made once for each number of steps.
+func (e EM) Sweep(s *sim.Sample) tuning.Trial {
+	known := map[float64]sim.Estimate{}
+	return func(h float64) (_ sim.Estimate, _ float64, err error) {
+		steps := stepsAt(h)
+		if known[steps] == nil {
+			known[steps], err = e.With(h).Fit(s)
+		}
+		return known[steps], 1 / steps, err
+	}
+}
+
+// Fit returns the estimate.
+func (e EM) Fit(s *sim.Sample) (sim.Estimate, error) {
+	c, err := newSetting(s, e.support())
+	if err = cmp.Or(e.Validate(), err); err != nil {
+		return nil, err
+	}
+	if c.noise.law == nil {
+		return nil, sim.Unsupported("em needs noise: without it, one step gives the sample itself, which has no density")
+	}
+	var h float64
+	switch rule := e.Choice().H; {
+	case rule == bandwidth.HeldOut:
+		var candidates []float64
+		for k := range 21 {
+			candidates = append(candidates, 1/math.Round(math.Exp2(float64(k)/2)))
+		}
+		h, err = c.heldOut(e, slices.Compact(candidates))
+	case rule.String() == bandwidth.Oracle.String():
+		h, err = bandwidth.Select(rule, s)
+	default:
+		h, err = bandwidth.Select(rule, s)
+		h = 1 / h
+	}
+	if err != nil {
+		return nil, err
+	}
+	return asEstimate(c.fit(e, h, 0, nil))
+}
+
+func (e EM) support() support { return supportOf(e.From, e.To) }
+
+// mesh is the same for any number of steps, so that they lie on one path.
+func (e EM) mesh(c setting, _ float64) (mesh, error) {
+	z := c.noise
+	if z.pole {
+		return mesh{}, sim.Unsupported("em needs noise with a bounded density: the peak of %s would give it a pole at each value", z.law.Name())
+	}
+	step := z.scale / 32
+	if !z.smooth {
+		step /= 5 // the estimate inherits the noise's jumps
+	}
+	return mesh{axis: c.axis(step / refinement), pad: min(z.tail, 4*z.bulk), sharp: z.smooth}, nil
+}
+
+func (e EM) start(c setting, pr *problem) []float64 {
+	if e.Start == "" {
+		return pr.masses(c.start(0), 1e-100)
+	}
+	start, _ := truths.Parse(e.Start) // Validate has checked it
+	return pr.masses(start.Density, 1e-100)
+}
+
+func (e EM) solve(pr *problem, h float64, p []float64, _ float64) (map[string]float64, error) {
+	steps := stepsAt(h)
+	if limit := min(maxSteps, math.Floor(maxEffort/(2*pr.work+20*float64(pr.size)))); steps > limit {
+		return nil, fmt.Errorf("%g steps are past the limit, which is %g on this grid", steps, limit)
+	}
+	for range int(steps) {
+		for j, r := range pr.ratios(p) {
+			if p[j] *= r; p[j] < floor {
+				p[j] = floor
+			}
+		}
+	}
+	scaleBy(p, 1/sum(p))
+	pr.expect(p)
+	return map[string]float64{"steps": steps, "objective": pr.loss()}, nil
+}

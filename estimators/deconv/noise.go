@@ -1,0 +1,322 @@
+package deconv
+
+import (
+	"fmt"
+	"math"
+	"slices"
+	"sync"
+
+	"gonum.org/v1/gonum/integrate/quad"
+
+	"github.com/ratebench/ratebench/sim"
+	"github.com/ratebench/ratebench/sim/truths"
+)
+
+// A noise is what the estimators need to know of the law of Z. Workers share it.
+// All lengths but centre are measured from centre. The zero value is no noise.
+type noise struct {
+	law    sim.Truth
+	centre float64 // the median
+	scale  float64 // the standard deviation, unless heavy tails inflate it
+	bulk   float64 // holds all but 1% on each side
+	tail   float64 // the same for 1e-6
+	lo, hi float64 // the same for negligibleTail
+
+	sigma, laplace float64 // the parameter of a law with closed forms, else 0
+	pole           bool    // its density is unbounded, or as good as
+	smooth         bool    // its taps stay positive when sharpened
+
+	panels  []panel
+	probes  [2][]float64 // some points, and the CDF there
+	spectra spectra
+}
+
+const (
+	negligibleTail = 1e-14
+	normalIQR      = 1.349
+
+	// resolved is how many steps to the noise's scale make it smooth on a lattice.
+	resolved = 5
+
+	maxNoises = 256
+	maxPanels = 1 << 13
+)
+
+var (
+	noNoise noise
+	noises  = struct {
+		sync.Mutex
+		byName map[string]*noise
+	}{byName: map[string]*noise{}}
+)
+
+// noiseOf describes the noise of s, once for each law.
+func noiseOf(s *sim.Sample) (*noise, error) {
+	law := s.Noise()
+	if labeled, ok := law.(sim.LabeledTruth); ok {
+		law = labeled.Truth
+	}
+	if law == nil {
+		return &noNoise, nil
+	}
+	name := law.Name()
+	noises.Lock()
+	z := noises.byName[name]
+	noises.Unlock()
+	// Outside a run, nothing stops two laws from sharing a name.
+	if z != nil && slices.Equal(z.probes[1], evaluate(law.CDF, z.probes[0]...)) {
+		return z, nil
+	}
+	z, err := describe(law)
+	if err != nil {
+		return nil, fmt.Errorf("the noise %s: %w", name, err)
+	}
+	noises.Lock()
+	defer noises.Unlock()
+	if len(noises.byName) == maxNoises {
+		clear(noises.byName)
+	}
+	noises.byName[name] = z
+	return z, nil
+}
+
+func evaluate(f func(dst, x []float64), x ...float64) []float64 {
+	y := make([]float64, len(x))
+	f(y, x)
+	return y
+}
+
+func describe(law sim.Truth) (*noise, error) {
+	if err := sim.Validate(law); err != nil {
+		return nil, err
+	}
+	if law.Shape().Kind == sim.Atoms {
+		return nil, sim.Unsupported("it is discrete, and needs a density")
+	}
+	z := &noise{law: law, centre: sim.Quantile(law, 0.5)}
+	if p, ok := law.(sim.Parametric); ok {
+		switch p := p.Params(); law.Name() {
+		case truths.Normal(p["mu"], p["sigma"]).Name():
+			z.centre, z.sigma = p["mu"], p["sigma"]
+		case truths.Laplace(p["mu"], p["scale"]).Name():
+			z.centre, z.laplace = p["mu"], p["scale"]
+		}
+	}
+	quantile := func(level float64) float64 { return sim.Quantile(law, level) - z.centre }
+	reach := func(level float64) float64 { return max(-quantile(level), quantile(1-level)) }
+	z.lo, z.hi = quantile(negligibleTail), quantile(1-negligibleTail)
+	z.bulk, z.tail = reach(0.01), reach(1e-6)
+	iqr := quantile(0.75) - quantile(0.25)
+	if !(iqr > 1e-100 && iqr > 1e-9*math.Abs(z.centre) && z.hi-z.lo < 1e100) {
+		return nil, fmt.Errorf("it is too narrow or too wide to compute with: its quartiles are %g apart", iqr)
+	}
+	z.probes[0] = []float64{z.centre - z.bulk, z.centre - iqr/3, z.centre, z.centre + iqr/2, z.centre + z.bulk}
+	z.probes[1] = evaluate(law.CDF, z.probes[0]...)
+
+	edges := []float64{z.lo, 0, z.hi}
+	for level := 0.25; level > negligibleTail; level /= 8 {
+		edges = append(edges, quantile(level), quantile(1-level))
+	}
+	shape := law.Shape()
+	for _, x := range slices.Concat(shape.Breaks, shape.Marks) {
+		edges = append(edges, min(max(x-z.centre, z.lo), z.hi))
+	}
+	slices.Sort(edges)
+	edges = slices.Compact(edges)
+	for i := 1; i < len(edges); i++ {
+		z.cover(edges[i-1], edges[i], 0)
+	}
+	var mass, mean, square float64
+	for _, p := range z.panels {
+		for i, m := range p.masses {
+			x := p.at(gauss8.x[i])
+			z.pole = z.pole || m*iqr > 100*gauss8.w[i]*(p.b-p.a)
+			mass, mean, square = mass+m, mean+m*x, square+m*x*x
+		}
+	}
+	if len(z.panels) >= maxPanels || !(math.Abs(mass-1) < 1e-6) {
+		return nil, fmt.Errorf("its density is too rough to integrate, or disagrees with its CDF")
+	}
+	z.scale = robust(math.Sqrt(square-mean*mean), iqr)
+	if z.sigma > 0 {
+		z.scale = z.sigma
+	}
+	z.smooth = z.staysPositive()
+	return z, nil
+}
+
+// robust returns sd, unless it is far larger than the quartiles suggest.
+func robust(sd, iqr float64) float64 {
+	if iqr == 0 {
+		return sd
+	}
+	return min(sd, 1.5*iqr/normalIQR)
+}
+
+// A rule is a Gauss-Legendre rule on [-1, 1].
+type rule struct{ x, w []float64 }
+
+func newRule(n int) rule {
+	r := rule{make([]float64, n), make([]float64, n)}
+	quad.Legendre{}.FixedLocations(r.x, r.w, -1, 1)
+	return r
+}
+
+var gauss4, gauss8 = newRule(4), newRule(8)
+
+// A panel is a stretch on which the noise's density is a polynomial, to rounding.
+type panel struct {
+	a, b     float64
+	masses   [8]float64 // at the nodes of gauss8
+	legendre [8]float64 // the integrals of the density times each Legendre polynomial
+}
+
+func (p *panel) at(u float64) float64 { return (p.a + p.b + u*(p.b-p.a)) / 2 }
+
+// cover appends the panels from a to b.
+func (z *noise) cover(a, b float64, depth int) {
+	p := panel{a: a, b: b}
+	var x [8]float64
+	for i, u := range gauss8.x {
+		x[i] = z.centre + p.at(u)
+	}
+	z.law.Density(p.masses[:], x[:])
+	p.weigh()
+	cdf := evaluate(z.law.CDF, z.centre+a, z.centre+b)
+	mass := cdf[1] - cdf[0]
+	switch doubt := math.Abs(p.legendre[6]) + math.Abs(p.legendre[7]) + math.Abs(p.legendre[0]-mass); {
+	case doubt < 1e-9:
+	case depth < 48 && b-a > 1e-12*math.Abs(z.centre+a) && len(z.panels) < maxPanels:
+		z.cover(a, (a+b)/2, depth+1)
+		z.cover((a+b)/2, b, depth+1)
+		return
+	default: // a pole, or a jump that was not declared
+		for i := range p.masses {
+			p.masses[i] = mass / (b - a)
+		}
+		p.weigh()
+	}
+	z.panels = append(z.panels, p)
+}
+
+// weigh turns the densities in p.masses into masses, and sets p.legendre.
+func (p *panel) weigh() {
+	p.legendre = [8]float64{}
+	for i, u := range gauss8.x {
+		p.masses[i] *= gauss8.w[i] * (p.b - p.a) / 2
+		before, value := 0.0, 1.0
+		for j := range p.legendre {
+			p.legendre[j] += p.masses[i] * value
+			before, value = value, (float64(2*j+1)*u*value-float64(j)*before)/float64(j+1)
+		}
+	}
+}
+
+// reach returns the first and the last offset, in steps, at which taps are not negligible.
+func (z *noise) reach(step float64) (first, last float64) {
+	return math.Round(z.lo/step) - 1, math.Round(z.hi/step) + 1
+}
+
+// taps returns, for each offset from first to last, the weight that
+// Sample.Lattice gives on average to the node that far from a true value.
+// If sharp, the weights are sharpened.
+func (z *noise) taps(step float64, first, last int, sharp bool) []float64 {
+	x := make([]float64, 0, last-first+1)
+	if sharp && z.sigma > 0 {
+		for d := first; d <= last; d++ {
+			x = append(x, z.centre+float64(d)*step)
+		}
+		taps := evaluate(z.law.Density, x...)
+		scaleBy(taps, step)
+		return taps
+	}
+	const margin = 3
+	taps := make([]float64, last-first+1+2*margin)
+	start := float64(first - margin)
+	if z.law == nil {
+		share(taps, -start, 1)
+	}
+	var masses []float64
+	lo, hi := (float64(first)-2.49)*step, (float64(last)+2.49)*step
+	for _, p := range z.panels {
+		// Cut the panel where the B-spline has its knots.
+		x, masses = x[:0], masses[:0]
+		a, end := max(p.a, lo), min(p.b, hi)
+		for knot := math.Round(a/step) + 0.5; a < end; knot++ {
+			b := max(min(knot*step, end), a)
+			for i, u := range gauss4.x {
+				x, masses = append(x, z.centre+(a+b+u*(b-a))/2), append(masses, gauss4.w[i]*(b-a)/2)
+			}
+			a = b
+		}
+		if len(x) == len(gauss4.x) && p.a >= lo && p.b <= hi { // whole, as at a pole
+			for i, u := range gauss8.x {
+				share(taps, p.at(u)/step-start, p.masses[i])
+			}
+			continue
+		}
+		for i, f := range evaluate(z.law.Density, x...) {
+			if !math.IsInf(f, 1) {
+				share(taps, (x[i]-z.centre)/step-start, f*masses[i])
+			}
+		}
+	}
+	if sharp {
+		sharpen(taps)
+		for i, k := range taps {
+			taps[i] = max(k, 0)
+		}
+	}
+	return taps[margin : len(taps)-margin]
+}
+
+// staysPositive reports whether sharpening leaves the taps well above zero. It
+// does not at a jump, a narrow peak or an end of the support.
+func (z *noise) staysPositive() bool {
+	step := z.scale / resolved
+	first, last := z.reach(step)
+	taps := z.taps(step, int(max(first, -4096)), int(min(last, 4096)), false)
+	taps = slices.Concat([]float64{0}, taps, []float64{0})
+	for i := 1; i < len(taps)-1; i++ {
+		cut := i == 1 && first < -4096 || i == len(taps)-2 && last > 4096
+		if sides := taps[i-1] + taps[i+1]; !cut && sides > 1e-10 && sides > 7*taps[i] {
+			return false
+		}
+	}
+	return true
+}
+
+// share adds mass to the three nodes around at, as Sample.Lattice does.
+func share(nodes []float64, at, mass float64) {
+	i := int(at + 0.5)
+	t := at - float64(i)
+	nodes[i-1] += mass * (0.5 - t) * (0.5 - t) / 2
+	nodes[i] += mass * (0.75 - t*t)
+	nodes[i+1] += mass * (0.5 + t) * (0.5 + t) / 2
+}
+
+// sharpen takes back the variance of step²/4 that share adds.
+func sharpen(w []float64) {
+	before := 0.0
+	for i, v := range w {
+		after := 0.0
+		if i+1 < len(w) {
+			after = w[i+1]
+		}
+		w[i], before = 1.25*v-(before+after)/8, v
+	}
+}
+
+func scaleBy(x []float64, factor float64) {
+	for i := range x {
+		x[i] *= factor
+	}
+}
+
+// sum adds in a fixed order, unlike floats.Sum.
+func sum(x []float64) (total float64) {
+	for _, v := range x {
+		total += v
+	}
+	return total
+}
