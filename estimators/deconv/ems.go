@@ -54,7 +54,7 @@ func (e EMS) Fit(s *sim.Sample) (sim.Estimate, error) { return fitSmoothed(e, s,
 
 func (e EMS) support() support { return supportOf(e.From, e.To) }
 
-var gaussianMesh = penalizedMesh{reach: 6, coarsest: 1, finest: 1.0 / 12}
+var gaussianMesh = penalizedMesh{reach: 6, coarsest: 1, finest: 1.0 / 20}
 
 func (e EMS) mesh(c setting, h float64) (mesh, error) { return gaussianMesh.at(c, h) }
 

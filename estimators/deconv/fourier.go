@@ -24,8 +24,8 @@ type Fourier struct {
 	H      bandwidth.Rule `key:"h" default:"capped" choices:"capped|oracle" help:"bandwidth: a number, a power such as 0.3*n^-0.11, or a rule"`
 	Metric tuning.Metric  `key:"metric" default:"l1" help:"the error that h=oracle minimises"`
 
-	// From and To are known ends of the support of Y, or nil. The estimate is
-	// cut off there before it is made a density.
+	// From and To are known ends of the support of Y, or nil. Constrained
+	// respects them. Other outputs are cut off there and, unless Raw, rescaled.
 	From *float64 `key:"from" help:"known lower end of the support"`
 	To   *float64 `key:"to" help:"known upper end of the support"`
 }
@@ -50,8 +50,7 @@ const (
 	// f is first cut off about 32h from the data.
 	Clipped Output = "clipped"
 
-	// Projected is max(f - c, 0) with mass 1: the density nearest to f in L2. If a
-	// known support leaves f too little mass for that, it is Clipped.
+	// Projected is max(f - c, 0) with mass 1: the density nearest to f in L2.
 	Projected Output = "projected"
 
 	// Constrained solves (2.16) among densities. It needs Tikhonov.

@@ -131,7 +131,7 @@ func (g Good) fitBall(s *sim.Sample) (*estimate, error) {
 func (g Good) support() support { return supportOf(g.From, g.To) }
 
 func (g Good) mesh(c setting, h float64) (mesh, error) {
-	return penalizedMesh{reach: 9, coarsest: 1.5, finest: 1.0 / 32}.at(c, h)
+	return penalizedMesh{reach: 9, coarsest: 1.5, finest: 1.0 / 48}.at(c, h)
 }
 
 func (g Good) solve(pr *problem, h float64, p []float64, tol float64) (map[string]float64, error) {

@@ -276,9 +276,9 @@ func (z *noise) staysPositive() bool {
 	step := z.scale / resolved
 	first, last := z.reach(step)
 	taps := z.taps(step, int(max(first, -4096)), int(min(last, 4096)), false)
-	taps = slices.Concat([]float64{0}, taps, []float64{0})
+	taps = slices.Concat([]float64{0, 0}, taps, []float64{0, 0})
 	for i := 1; i < len(taps)-1; i++ {
-		cut := i == 1 && first < -4096 || i == len(taps)-2 && last > 4096
+		cut := i <= 2 && first < -4096 || i >= len(taps)-3 && last > 4096
 		if sides := taps[i-1] + taps[i+1]; !cut && sides > 1e-10 && sides > 7*taps[i] {
 			return false
 		}

@@ -36,23 +36,32 @@ func (e *inverse) finish(f filter, z *noise) error {
 			return err
 		}
 	}
-	mass, length := e.above(0)
+	if e.output == Projected {
+		if err := e.project(); err != nil {
+			return err
+		}
+	}
+	mass, _ := e.above(e.level)
 	if !(mass > 1e-9) {
 		return errOutside
 	}
+	e.factor = 1 / mass
+	return nil
+}
+
+// project finds the level above which y has mass 1 on the whole line.
+func (e *inverse) project() error {
+	line := *e
+	line.first, line.last = -farNode, farNode
+	mass, length := line.above(0)
 	// The mass is convex in the level, so Newton's steps rise to the root.
-	for i := 0; i < 200 && e.output == Projected && mass > 1+1e-13; i++ {
-		level := e.level + (mass-1)/length
-		m, l := e.above(level)
-		if !(m > 0.5) {
-			break
-		}
-		e.level, mass, length = level, m, l
+	for i := 0; i < 200 && mass > 1+1e-12; i++ {
+		e.level += (mass - 1) / length
+		mass, length = line.above(e.level)
 	}
-	if e.output == Projected && mass > 1.01 {
+	if !(math.Abs(mass-1) < 0.01 && length >= 4*e.step) {
 		return errors.New("h is too small: the estimate's peaks are too high for its projection to be resolved")
 	}
-	e.factor = 1 / mass
 	return nil
 }
 

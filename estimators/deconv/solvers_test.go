@@ -59,7 +59,7 @@ func logs(p []float64) []float64 {
 }
 
 func TestProductsMatchTheDenseMatrix(t *testing.T) {
-	s := noisy(t, truths.Gamma(1.5, 2), 0, 0.3, 0.31, 2, 9, 9.5, 40)
+	s := noisy(t, truths.Gamma(1.5, 2), 0, 0.3, 0.31, 2, 9, 9.5, 40, 90)
 	c := newTrial(t, s, supportOf(new(-0.5), nil), NEMS{}, 0.2)
 	const reach = 4000
 	taps := c.noise.taps(c.step, -reach, reach, c.sharp)
