@@ -207,14 +207,14 @@ func deconvolutionRates() []sim.Scenario {
 	// Over these sizes log log n grows by 0.7, a twentieth of what log n does.
 	const logMargin = 0.15
 	list := []sim.Scenario{
-		rate(laplace, "bimodal", rawSC, 20, sim.Rate{Exponent: -2.0 / 9}),
-		rate(laplace, "normal", rawSC, 20, sim.Rate{Exponent: -2.0 / 9}),
-		rate(laplace, "exponential", rawSC, 10, sim.Rate{Exponent: -1.0 / 7}),
-		rate(laplace, "normal", rawTikhonov, 20, sim.Rate{Exponent: -6.0 / 17}),
-		rate(laplace, "normal", bestSinc, 40, sim.Rate{Exponent: -1.0 / 2, Log: 5.0 / 4}),
+		rate(laplace, "bimodal", rawSC, 8, sim.Rate{Exponent: -2.0 / 9}),
+		rate(laplace, "normal", rawSC, 10, sim.Rate{Exponent: -2.0 / 9}),
+		rate(laplace, "exponential", rawSC, 5, sim.Rate{Exponent: -1.0 / 7}),
+		rate(laplace, "normal", rawTikhonov, 60, sim.Rate{Exponent: -6.0 / 17}),
+		rate(laplace, "normal", bestSinc, 150, sim.Rate{Exponent: -1.0 / 2, Log: 5.0 / 4}),
 		rate(normal, "normal", rawSC, 40, sim.Rate{Exponent: -1, OfLog: true, Margin: logMargin}),
 		rate(normal, "exponential", rawSC, 20, sim.Rate{Exponent: -1.0 / 2, OfLog: true, Margin: logMargin}),
-		rate(normal, "normal", bestSinc, 60, sim.Rate{Exponent: -2.0 / 5}),
+		rate(normal, "normal", bestSinc, 150, sim.Rate{Exponent: -2.0 / 5}),
 	}
 	list[5].Claims = append(list[5].Claims, sim.Rate{Exponent: -2.0 / 9, ExpectFalse: true, Source: "a control: normal noise allows this kernel no power of n; see " + chapter("section 2")})
 	// No rate is known for the likelihood methods, so theirs are only measured.
@@ -222,7 +222,7 @@ func deconvolutionRates() []sim.Scenario {
 		for truth, estimators := range [][]string{{bestNEMS, bestGood}, {bestGood}} {
 			list = append(list, sim.Scenario{
 				Truths: unitTruths("normal", "bimodal")[truth : truth+1], Noise: noise, Estimators: deconvOracles(estimators...),
-				Sizes: quadrupling(250, 1_024_000), Replicates: 12,
+				Sizes: quadrupling(250, 1_024_000), Replicates: 10,
 			})
 		}
 	}

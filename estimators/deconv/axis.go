@@ -93,6 +93,13 @@ type setting struct {
 	sample *sim.Sample
 	noise  *noise
 	support
+
+	binned map[binning][]sim.Run // if not nil, the views so far, which a search shares
+}
+
+type binning struct {
+	axis
+	pad int
 }
 
 func newSetting(s *sim.Sample, b support) (setting, error) {
@@ -104,7 +111,7 @@ func newSetting(s *sim.Sample, b support) (setting, error) {
 	if lo-z.centre < b.lo+z.lo || hi-z.centre > b.hi+z.hi {
 		return setting{}, fmt.Errorf("the sample, from %g to %g, has values that the noise cannot have carried there from the support given, %g to %g", lo, hi, b.lo, b.hi)
 	}
-	return setting{s, z, b}, nil
+	return setting{sample: s, noise: z, support: b}, nil
 }
 
 // spread returns the standard deviation of X, or less if outliers inflate it.
@@ -118,11 +125,17 @@ func (c setting) spread() (float64, error) {
 	return spread, nil
 }
 
-// bin returns the sample on the axis, less the noise's centre.
+// bin returns the sample on the axis, less the noise's centre. The caller must not change it.
 func (c setting) bin(a axis, pad int) ([]sim.Run, error) {
+	if runs, ok := c.binned[binning{a, pad}]; ok {
+		return runs, nil
+	}
 	b, err := c.sample.Lattice(a.origin+c.noise.centre, a.step, pad)
 	if err == nil && len(b.Remote) > 0 {
 		err = errRemote(b.Remote[0], a.step)
+	}
+	if err == nil && c.binned != nil {
+		c.binned[binning{a, pad}] = b.Runs
 	}
 	return b.Runs, err
 }

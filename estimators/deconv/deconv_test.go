@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/stat"
 	"gonum.org/v1/gonum/stat/distuv"
 
 	"github.com/ratebench/ratebench/estimators/bandwidth"
@@ -311,6 +312,33 @@ func TestRulesComeNearTheOracle(t *testing.T) {
 				}
 			}
 			t.Logf("%s, %s:%s", truth.Name(), noise.Name(), line)
+		}
+	}
+}
+
+// Counts and values are two draws of the same law, so their errors must agree.
+func TestCounts(t *testing.T) {
+	truth := truths.MarronWand(6)
+	score := must(metrics.L1.For(truth))(t)
+	errorAt := func(e sim.Estimator, n, replicate int, counts bool) float64 {
+		s := must(sim.Model{Truth: truth, Noise: laplaceNoise, Counts: counts}.Draw(1, n, replicate))(t)
+		return must(score(testenv.Fit(t, e, s), s))(t)
+	}
+	for _, e := range []sim.Estimator{NEMS{H: fixed(0.1)}, Good{H: fixed(0.1)}, EM{Steps: fixed(4)}, Fourier{}} {
+		var l1 [2][]float64
+		for replicate := range testenv.Pick(12, 400) {
+			l1[0], l1[1] = append(l1[0], errorAt(e, 20_000, replicate+1, false)), append(l1[1], errorAt(e, 20_000, replicate+1, true))
+		}
+		a, varA := stat.MeanVariance(l1[0], nil)
+		b, varB := stat.MeanVariance(l1[1], nil)
+		if z := (a - b) / math.Sqrt((varA+varB)/float64(len(l1[0]))); !(math.Abs(z) < 4) {
+			t.Errorf("%s: %g from values, and %g from counts", e.Name(), a, b)
+		}
+	}
+	for _, e := range testenv.Pick([]tuning.Chooser{Good{}, Fourier{}, Fourier{Kernel: Sinc}}, everyDefault()) {
+		large, small := errorAt(e, testenv.Pick(1<<24, 1<<40), 1, true), errorAt(e, 1<<10, 1, true)
+		if t.Logf("%s: %g, from %g", e.Name(), large, small); !(large < small/4) {
+			t.Fail()
 		}
 	}
 }

@@ -115,6 +115,19 @@ func (f Fourier) Given(t sim.Truth) (_ sim.Estimator, err error) {
 	return f, err
 }
 
+// Sweep returns fits that share their binnings of s.
+func (f Fourier) Sweep(s *sim.Sample) tuning.Trial {
+	c, err := newSetting(s, supportOf(f.From, f.To))
+	c.binned = map[binning][]sim.Run{}
+	return func(h float64) (sim.Estimate, float64, error) {
+		if err := cmp.Or(err, f.With(h).(Fourier).Validate()); err != nil {
+			return nil, h, err
+		}
+		e, err := c.invert(filter{cmp.Or(f.Kernel, SC), h}, cmp.Or(f.Output, Projected))
+		return e, h, err
+	}
+}
+
 // Fit fails if the kernel would divide by a κ that vanishes or underflows.
 func (f Fourier) Fit(s *sim.Sample) (sim.Estimate, error) {
 	c, err := newSetting(s, supportOf(f.From, f.To))

@@ -157,6 +157,7 @@ func searchRange(s *sim.Sample, b support, factor float64) (lo, hi float64, err 
 // sweep returns fits that each start from the one before.
 func sweep(m method, s *sim.Sample) tuning.Trial {
 	c, err := newSetting(s, m.support())
+	c.binned = map[binning][]sim.Run{}
 	var earlier *estimate
 	return func(h float64) (sim.Estimate, float64, error) {
 		if err := cmp.Or(err, bandwidth.Fixed(h).Validate()); err != nil {

@@ -190,6 +190,9 @@ func (c setting) invert(f filter, output Output) (sim.Estimate, error) {
 	if c.known() {
 		step /= 4 // the mass between its ends is found by the midpoint rule
 	}
+	if c.binned != nil && c.sample.Len() > 100_000 {
+		step = math.Ldexp(1, math.Ilogb(step)) // binning is the larger cost, so bin less often
+	}
 	a := c.axis(step / refinement)
 	data, err := c.bin(a, 0)
 	if err != nil {
