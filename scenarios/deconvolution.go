@@ -1,6 +1,7 @@
 package scenarios
 
 import (
+	"fmt"
 	"math"
 
 	"github.com/ratebench/ratebench/estimators/bandwidth"
@@ -21,8 +22,13 @@ func deconvolutionStudies() []Study {
 	}
 }
 
-func normalNoise(sd float64) sim.Truth  { return truths.Normal(0, sd) }
-func laplaceNoise(sd float64) sim.Truth { return truths.Laplace(0, sd/math.Sqrt2) }
+func normalNoise(sd float64) sim.Truth {
+	return called(fmt.Sprint("normal:sd=", sd), truths.Normal(0, sd))
+}
+
+func laplaceNoise(sd float64) sim.Truth {
+	return called(fmt.Sprint("laplace:sd=", sd), truths.Laplace(0, sd/math.Sqrt2))
+}
 
 // unitTruths returns the named truths, which all have variance 1.
 func unitTruths(labels ...string) (list []sim.Truth) {
@@ -37,7 +43,7 @@ func unitTruths(labels ...string) (list []sim.Truth) {
 	}
 	byLabel := map[string]sim.Truth{
 		"normal": truths.Normal(0, 1), "mild": twoBumps(1, 2.0/3), "bimodal": twoBumps(1.5, 0.5), "gamma": truths.Gamma(4, 2),
-		"laplace": laplaceNoise(1), "exponential": truths.Exponential(1), "uniform": truths.Uniform(-math.Sqrt(3), math.Sqrt(3)),
+		"laplace": truths.Laplace(0, 1/math.Sqrt2), "exponential": truths.Exponential(1), "uniform": truths.Uniform(-math.Sqrt(3), math.Sqrt(3)),
 		"claw": truths.Mixture(claw...), "biweight": biweight{truths.Beta(3, 3)},
 	}
 	for _, label := range labels {
@@ -138,7 +144,7 @@ func smoothedEM() (list []sim.Scenario) {
 	}
 	at := func(series string) string { return sweep.Label(series, 0.16) }
 	list = append(list, sim.Scenario{
-		Truths: unitTruths("gamma"), Noise: normalNoise(0.5), Sweep: sweep, Sizes: []int{500}, Replicates: 100,
+		Truths: unitTruths("gamma"), Noise: normalNoise(0.5), Sweep: sweep, Sizes: []int{500}, Replicates: 250,
 		Claims: []sim.Claim{
 			near(at("ems"), at("nems"), "(2.6), (2.7)"), near(at("smoothed data"), at("nems"), "(2.17)"),
 			near(at("good at √2 h"), at("nems"), "(2.20), corrected; (6.14)"),
@@ -172,7 +178,7 @@ func nemsAgainstFourier() (list []sim.Scenario) {
 		}
 		list = append(list, sim.Scenario{
 			Truths: unitTruths(labels...), Noise: noise, Estimators: deconvOracles(bestNEMS, rawSC, bestSC, bestSinc, bestTikhonov),
-			Sizes: []int{500}, Replicates: 100, Claims: claims,
+			Sizes: []int{500}, Replicates: 200, Claims: claims,
 		})
 	}
 	return list
@@ -237,12 +243,12 @@ func nightlyDeconv() []sim.Scenario {
 			deconv.EM{Steps: bandwidth.Fixed(6)}, deconv.EMS{H: h}, deconv.NEMS{H: h}, deconv.NEMS{H: h, Data: deconv.Smoothed},
 			deconv.Good{H: h}, deconv.Fourier{}, deconv.Fourier{Output: deconv.Raw}, deconv.Fourier{Kernel: deconv.Sinc},
 			deconv.Fourier{Kernel: deconv.Tikhonov, Output: deconv.Clipped},
+			deconv.Fourier{Kernel: deconv.Tikhonov, Output: deconv.Constrained, H: bandwidth.Fixed(0.2)},
 		},
 	}, {
 		Truths: unitTruths("gamma"), Noise: laplaceNoise(0.5), Sizes: []int{100}, Replicates: 400,
 		Estimators: []sim.Estimator{
-			deconv.NEMS{From: new(0.0)}, deconv.Good{Roughness: new(0.4)},
-			deconv.Fourier{Kernel: deconv.Tikhonov, Output: deconv.Constrained, H: bandwidth.Fixed(0.3)},
+			deconv.NEMS{}, deconv.NEMS{H: h, From: new(0.0)}, deconv.Good{Roughness: new(0.4)},
 		},
 	}}
 }

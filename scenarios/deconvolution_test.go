@@ -47,7 +47,7 @@ var nemsTable = map[string][2][3][2]float64{
 func TestNEMSTableIsReproduced(t *testing.T) {
 	worst := 0.0
 	for noise, s := range nemsAgainstFourier() {
-		if s.Name = "table"; !testenv.Long() {
+		if s.Name, s.Replicates = "table", 100; !testenv.Long() {
 			s.Truths, s.Claims, s.Replicates = s.Truths[2:3], nil, 16
 		}
 		r := report(t, 1, []sim.Scenario{s})

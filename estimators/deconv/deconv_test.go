@@ -146,6 +146,47 @@ func TestSmoothingPenaltyTendsToFishersInformation(t *testing.T) {
 	}
 }
 
+// C1, C3, C7 and C8, against the figures of an independent program.
+func TestPublishedFigures(t *testing.T) {
+	truth := truths.Gamma(4, 2)
+	score := must(metrics.L1.For(truth))(t)
+	l1 := func(e sim.Estimator) func(*sim.Sample) float64 {
+		return func(s *sim.Sample) float64 {
+			return must(score(testenv.Fit(t, must(e.(sim.Oracle).Given(truth))(t), s), s))(t)
+		}
+	}
+	fromNEMS := func(e sim.Estimator) func(*sim.Sample) float64 {
+		return func(s *sim.Sample) float64 {
+			return distance(testenv.Fit(t, e, s), testenv.Fit(t, NEMS{H: fixed(0.16)}, s))
+		}
+	}
+	for _, c := range []struct {
+		name     string
+		noise    sim.Truth
+		measure  func(*sim.Sample) float64
+		want, se float64 // where only a range is given, its middle and an eighth of its width
+	}{
+		{"smoothed data from NEMS", normalNoise, fromNEMS(NEMS{H: fixed(0.16), Data: Smoothed}), 0.0168, 0.0003},
+		{"EMS from NEMS", normalNoise, fromNEMS(EMS{H: fixed(0.16)}), 0.0275, 0.0039},
+		{"Good from NEMS", normalNoise, fromNEMS(Good{H: fixed(0.16 * math.Sqrt2)}), 0.008, 0.00125},
+		{"EM, 1 step", normalNoise, l1(EM{Steps: fixed(1)}), 0.210, 0.004},
+		{"EM, 1 step", laplaceNoise, l1(EM{Steps: fixed(1)}), 0.192, 0.004},
+		{"EM, best step", normalNoise, l1(EM{Steps: bandwidth.Oracle}), 0.142, 0.007},
+		{"EM, best step", laplaceNoise, l1(EM{Steps: bandwidth.Oracle}), 0.144, 0.006},
+		{"EM, 2000 steps", normalNoise, l1(EM{Steps: fixed(2000)}), 0.95, 0.05},
+	}[:testenv.Pick(5, 8)] {
+		var values []float64
+		for replicate := range testenv.Pick(12, 40) {
+			values = append(values, c.measure(draw(t, truth, c.noise, 500, replicate+1)))
+		}
+		mean, sd := stat.MeanStdDev(values, nil)
+		z := (mean - c.want) / math.Hypot(c.se, sd/math.Sqrt(float64(len(values))))
+		if t.Logf("%s, %s: %.4f, z = %+.1f", c.name, c.noise.Name(), mean, z); !(math.Abs(z) <= 4) {
+			t.Fail()
+		}
+	}
+}
+
 // C9: the ball (6.13) and the penalty (6.14) give the same estimates.
 func TestBallEqualsPenalty(t *testing.T) {
 	for _, noise := range []sim.Truth{normalNoise, laplaceNoise, nil} {
