@@ -377,7 +377,7 @@ func TestCounts(t *testing.T) {
 		}
 	}
 	for _, e := range testenv.Pick([]tuning.Chooser{Good{}, Fourier{}, Fourier{Kernel: Sinc}}, everyDefault()) {
-		large, small := errorAt(e, testenv.Pick(1<<24, 1<<40), 1, true), errorAt(e, 1<<10, 1, true)
+		large, small := errorAt(e, testenv.Pick(1<<22, 1<<32), 1, true), errorAt(e, 1<<10, 1, true)
 		if t.Logf("%s: %g, from %g", e.Name(), large, small); !(large < small/4) {
 			t.Fail()
 		}
