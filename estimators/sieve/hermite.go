@@ -103,5 +103,6 @@ func (e *rootEstimate) Shape() sim.Shape {
 		}
 		a, atA = b, atB
 	}
+	shape.Zeros = shape.Breaks
 	return shape
 }

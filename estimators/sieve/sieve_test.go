@@ -167,6 +167,16 @@ func TestLogDensityInTheTails(t *testing.T) {
 	}
 }
 
+// A polynomial of odd degree has a root, at which ∫f²/g diverges and ∫f log(f/g) does not.
+func TestDivergencesAtARoot(t *testing.T) {
+	truth := truths.Normal(0, 1)
+	s := testenv.Draw(t, truth, 100, 1)
+	e := testenv.Fit(t, Root{Dim: 4}, s)
+	if pearson, kl := testenv.Measure(t, metrics.Pearson, truth, e, s), testenv.Measure(t, metrics.KL, truth, e, s); !math.IsInf(pearson, 1) || !(kl < 0.2) {
+		t.Errorf("Pearson's divergence is %g, and KL %g", pearson, kl)
+	}
+}
+
 // The coarser forms of a fit have its error to within the metrics' accuracy.
 func TestCondensedFitsAreClose(t *testing.T) {
 	truth, n := truths.MarronWand(6), testenv.Pick(5000, 50000)
