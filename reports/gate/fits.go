@@ -1,6 +1,7 @@
 package gate
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/ratebench/ratebench/reports"
@@ -11,6 +12,9 @@ const (
 	// Times are by the clock, so smaller slowdowns than these are mostly noise.
 	listedSlowdown = 1.5
 	leastSeconds   = 0.02
+
+	// A busy machine can stall a single fit for about this many seconds.
+	longestStall = 1
 )
 
 // A fitSet is one estimator's fits at one truth and size, which its metrics share.
@@ -56,22 +60,29 @@ func (c *Comparison) countFit(s *fitSet, i int, changed bool) {
 
 // listTimes lists the estimators whose fits take longer in all.
 func (c *Comparison) listTimes(maxSlowdown float64, comparable bool) {
-	var order []*fitSet
-	totals := map[Place]*fitSet{}
+	var order []Place
+	sets := map[Place][]*fitSet{}
 	for _, s := range c.timed {
 		place := Place{Scenario: s.Scenario, Estimator: s.Estimator}
-		if totals[place] == nil {
-			totals[place] = &fitSet{Place: place}
-			order = append(order, totals[place])
+		if sets[place] == nil {
+			order = append(order, place)
 		}
-		totals[place].before += s.before
-		totals[place].after += s.after
+		sets[place] = append(sets[place], s)
 	}
 	listed := len(c.Differences)
-	for _, t := range order {
-		regression := maxSlowdown > 0 && t.after > maxSlowdown*t.before
-		if t.after-t.before > leastSeconds && (regression || t.after > listedSlowdown*t.before) {
-			c.add(Slower, t.Place, regression, "fits take %.2f times as long: %.3g s, now %.3g s", t.after/t.before, t.before, t.after)
+	for _, place := range order {
+		var before, after float64
+		for _, s := range sets[place] {
+			before, after = before+s.before, after+s.after
+		}
+		// Unless it is too long for a stall, a slowdown must show beyond one cell.
+		most := slices.MaxFunc(sets[place], func(a, b *fitSet) int { return cmp.Compare(a.after-a.before, b.after-b.before) })
+		exceeds := func(ratio float64) bool {
+			return after-before > leastSeconds && after > ratio*before &&
+				(len(sets[place]) == 1 || after-before > longestStall || after-most.after > ratio*(before-most.before))
+		}
+		if regression := maxSlowdown > 0 && exceeds(maxSlowdown); regression || exceeds(listedSlowdown) {
+			c.add(Slower, place, regression, "fits take %.2f times as long: %.3g s, now %.3g s", after/before, before, after)
 		}
 	}
 	if !comparable && (len(c.Differences) > listed || maxSlowdown > 0) {

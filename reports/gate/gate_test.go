@@ -240,6 +240,8 @@ func TestCompare(t *testing.T) {
 		{"a verdict is lost as the slope moves", claimed, bend(0.03), false, []string{"supported, now inconclusive"}},
 		{"a verdict is lost by chance", claimed, all(reseed, func(m *madeUp) { m.Replicates = 20 }), true, []string{"supported, now inconclusive, though"}},
 		{"a claim goes", claimed, func(m *madeUp) { m.Claims = nil }, true, []string{"no longer claimed"}},
+		{"one fit stalls", nil, once(func(r *store.Row) { r.Seconds = 0.9 }), true, []string{"!Slower"}},
+		{"one cell is far slower", nil, once(func(r *store.Row) { r.Seconds = 5 }), true, []string{"## Slower"}},
 		{"slower", nil, onA(func(r *store.Row, _ float64) { r.Seconds *= 3 }), true, []string{"3.00 times as long: 0.8 s, now 2.4 s"}},
 	} {
 		t.Run(c.name, func(t *testing.T) {

@@ -115,7 +115,6 @@ func TestErrorRates(t *testing.T) {
 		c := Compare(last, base, Options{})
 		if last = base; !c.Passed() {
 			alarms++
-			t.Logf("seed %d:\n%s", seed, c.Text())
 		}
 		if slices.ContainsFunc(c.Differences, func(d Difference) bool { return d.Kind == Verdict }) {
 			flips++
@@ -140,12 +139,14 @@ func TestErrorRates(t *testing.T) {
 			if slices.ContainsFunc(c.Differences, func(d Difference) bool { return d.Kind == Worse && d.Regression && d.Estimator == group.Estimator }) {
 				caught[i]++
 			}
-			worseBy[i] += 100 * group.change().Value / float64(trials)
+			worseBy[i] += (100*group.change().Value - worseBy[i]) / float64(seed)
+		}
+		if seed%25 == 0 || seed == trials {
+			t.Logf("of %d trials, another seed: %d false alarms, and %d with a changed verdict", seed, alarms, flips)
+			t.Logf("  the same seed without FMA: %d false alarms; %d runs have other bits, and %d fits changed", withoutFMA, otherBits, moved)
+			t.Logf("  the same seed, worse by %.2f percent: %d caught", worseBy, caught)
 		}
 	}
-	t.Logf("of %d trials, another seed: %d false alarms, and %d with a changed verdict", trials, alarms, flips)
-	t.Logf("the same seed without FMA: %d false alarms; %d runs have other bits, and %d fits changed", withoutFMA, otherBits, moved)
-	t.Logf("the same seed, worse by %.2f percent: %d caught", worseBy, caught)
 	if 50*alarms > trials || withoutFMA > 0 || 100*slices.Min(caught[:]) < 99*trials || testenv.Long() && slices.Max(worseBy[:]) > 3 {
 		t.Fail()
 	}

@@ -103,6 +103,8 @@ func percent(share float64) string {
 	switch {
 	case math.IsInf(share, 0):
 		return "+Inf"
+	case math.Abs(share) < 0.0005:
+		return "0.0%"
 	case share >= 9:
 		return fmt.Sprintf("×%.3g", share+1)
 	}
