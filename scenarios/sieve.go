@@ -1,9 +1,8 @@
 package scenarios
 
 import (
-	"math"
-
 	"github.com/ratebench/ratebench/estimators/bandwidth"
+	"github.com/ratebench/ratebench/estimators/deconv"
 	"github.com/ratebench/ratebench/estimators/kernel"
 	"github.com/ratebench/ratebench/estimators/sieve"
 	"github.com/ratebench/ratebench/sim"
@@ -97,22 +96,22 @@ func sieveConvolution() []sim.Scenario {
 }
 
 func sieveNoise() []sim.Scenario {
-	// Both truths have variance 1.
-	part := func(mean float64) truths.Part {
-		return truths.Part{Weight: 0.5, Truth: truths.Normal(mean/math.Sqrt(2.5), 0.5/math.Sqrt(2.5))}
-	}
 	source := "a measurement; see " + chapter("(6.4)")
 	return []sim.Scenario{{
-		Truths: []sim.Truth{called("bimodal", truths.Mixture(part(-1.5), part(1.5))), sieveTruths()[1]},
-		Noise:  truths.Normal(0, 0.5),
+		Truths: unitTruths("bimodal", "gamma"),
+		Noise:  normalNoise(0.5),
 		Estimators: []sim.Estimator{
 			named("histogram, oracle", sieve.Histogram{H: bandwidth.Oracle}),
 			named("histogram, AIC", sieve.Histogram{}),
 			named("histogram, BIC", sieve.Histogram{H: sieve.WidthBIC}),
 			named("square root, AIC", sieve.Root{}),
+			named("NEMS, oracle", deconv.NEMS{H: bandwidth.Oracle}),
 		},
 		Sizes: []int{500}, Replicates: 100,
-		Claims: []sim.Claim{sim.Beats{Estimator: "square root, AIC", Than: "histogram, AIC", Source: source}},
+		Claims: []sim.Claim{
+			sim.Bound{Estimator: "histogram, oracle", Over: "NEMS, oracle", By: 1.5, AtLeast: true, Source: source},
+			sim.Beats{Estimator: "square root, AIC", Than: "histogram, AIC", Source: source},
+		},
 	}}
 }
 

@@ -4,6 +4,7 @@ import (
 	"maps"
 
 	"github.com/ratebench/ratebench/estimators/conformance"
+	"github.com/ratebench/ratebench/sim/truths"
 )
 
 func init() {
@@ -26,5 +27,11 @@ func init() {
 		"histsieve:h=bic":                                      scales,
 		"histsieve:h=oracle":                                   scales,
 		"histsieve:m=20":                                       {},
+
+		// With noise.
+		"rootsieve:max=5":               {Shift: true, Scale: true, Noise: truths.Normal(0, 0.5)},
+		"rootsieve:dim=3":               {Shift: true, Scale: true, Noise: truths.Laplace(0, 0.4)},
+		"histsieve":                     {Scale: true, Noise: truths.Normal(0, 0.5)},
+		"histsieve:h=oracle,metric=ise": {Noise: truths.Laplace(0, 0.4)},
 	})
 }
