@@ -44,6 +44,13 @@ const farNode = 1 << 60
 // axis returns an axis whose step is at most the one given.
 func (b support) axis(step float64) axis {
 	a := axis{step: lattice.Ladder(step), first: -farNode, last: farNode}
+	// No value that the grid can resolve is near an end this far out.
+	if b.lo < -0x1p52*a.step {
+		b.lo = math.Inf(-1)
+	}
+	if b.hi > 0x1p52*a.step {
+		b.hi = math.Inf(1)
+	}
 	switch cells := max(math.Ceil((b.hi-b.lo)/a.step), 16); {
 	case cells < 1<<40:
 		a.step = (b.hi - b.lo) / cells

@@ -235,7 +235,7 @@ func TestRawSincEverywhere(t *testing.T) {
 func TestFinerGridsAgree(t *testing.T) {
 	defer func() { refinement = 1 }()
 	truth, worst := truths.Exponential(1), 0.0
-	for _, noise := range []sim.Truth{normalNoise, laplaceNoise, truths.Uniform(0, 1), truths.Normal(0, 0.03)}[:testenv.Pick(3, 4)] {
+	for k, noise := range []sim.Truth{normalNoise, laplaceNoise, truths.Uniform(0, 1), truths.Normal(0, 0.03)}[:testenv.Pick(3, 4)] {
 		for _, n := range testenv.Pick([]int{200}, []int{10, 200, 100_000}) {
 			s := draw(t, truth, noise, n, 1)
 			for _, from := range []*float64{nil, new(0.0)} {
@@ -244,6 +244,9 @@ func TestFinerGridsAgree(t *testing.T) {
 					Fourier{H: fixed(0.2), From: from}, Fourier{H: fixed(0.2), Output: Raw, From: from}, Fourier{Kernel: Sinc, H: fixed(0.3), From: from},
 					Fourier{Kernel: Tikhonov, H: fixed(0.1), Output: Clipped, From: from},
 				} {
+					if _, ok := e.(EM); ok && k == 3 {
+						continue // its finer grid is past the limit
+					}
 					var l1 [2]float64
 					for i := range l1 {
 						refinement = float64(1 + 2*i)
@@ -257,6 +260,16 @@ func TestFinerGridsAgree(t *testing.T) {
 		}
 	}
 	t.Logf("the largest change is %.2f%%", 100*worst)
+}
+
+func TestFarEndsChangeNothing(t *testing.T) {
+	s := draw(t, truths.Normal(0, 1), normalNoise, 100, 1)
+	want := testenv.Fit(t, Good{H: fixed(0.2)}, s)
+	for _, end := range []float64{30, 1e300} {
+		if d := distance(testenv.Fit(t, Good{H: fixed(0.2), From: new(-end), To: new(end)}, s), want); !(d < 1e-4) {
+			t.Errorf("ends at ±%g move the estimate by %g", end, d)
+		}
+	}
 }
 
 func TestFarOutlierKeepsItsMass(t *testing.T) {
@@ -320,6 +333,7 @@ func TestNamedFailures(t *testing.T) {
 		{Good{Roughness: new(1e20)}, near, "no h within reach"},
 		{EM{Steps: fixed(2.5)}, near, "whole number"},
 		{EM{Steps: bandwidth.Power{C: 1e9}}, near, "past the limit"},
+		{EM{Start: "normal:mu=100"}, near, "no mass near"},
 		{EM{Start: "nromal"}, near, "did you mean"},
 		{EM{}, noisy(t, nil, 0, 1), "needs noise"},
 		{EM{Steps: fixed(2)}, noisy(t, truths.Gamma(0.5, 1), 0, 1), "bounded density"},

@@ -69,6 +69,20 @@ func (e EM) Validate() error {
 	return validate(c, e.support())
 }
 
+// checkStart fails if the start has no mass near the data.
+func (e EM) checkStart(c setting) error {
+	if e.Start == "" {
+		return nil
+	}
+	start, _ := truths.Parse(e.Start) // Validate has checked it
+	lo, hi := c.sample.Range()
+	cdf := evaluate(start.CDF, max(lo-c.noise.centre-c.noise.bulk, c.lo), min(hi-c.noise.centre+c.noise.bulk, c.hi))
+	if cdf[1]-cdf[0] < 1e-15 {
+		return fmt.Errorf("the start, %s, has no mass near the data", e.Start)
+	}
+	return nil
+}
+
 // Range returns the values of 1/steps at which a search starts.
 func (e EM) Range(*sim.Sample) (lo, hi float64, err error) { return 1.0 / 1024, 1, nil }
 
@@ -106,6 +120,9 @@ func (e EM) Fit(s *sim.Sample) (sim.Estimate, error) {
 	}
 	if c.noise.law == nil {
 		return nil, sim.Unsupported("em needs noise: without it, one step gives the sample itself, which has no density")
+	}
+	if err := e.checkStart(c); err != nil {
+		return nil, err
 	}
 	var h float64
 	switch rule := e.Choice().H; {

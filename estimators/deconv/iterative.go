@@ -33,11 +33,13 @@ func (m penalizedMesh) at(c setting, h float64) (mesh, error) {
 		return mesh{}, fmt.Errorf("h = %g is over 8 times the width of the support", h)
 	}
 	step := min(math.Sqrt(h*z.scale)/4, m.coarsest*h, z.scale/resolved)
-	switch { // errors are then of order step², or worse
+	switch {
 	case z.pole:
 		step /= 4
-	case !z.smooth || c.known():
+	case !z.smooth || c.known(): // errors are then of order step²
 		step /= 2
+	case c.sample.Len() >= 50_000: // the bulk is smooth, and the range is wide
+		step = min(step*math.Sqrt2, m.coarsest*h, max(step, z.scale/6))
 	}
 	// Binning also skews each value a little, which a few values do not average out.
 	step *= min(0.3+float64(c.sample.Len())/50, 1)
