@@ -120,9 +120,11 @@ func choose(m method, s *sim.Sample) (c setting, h float64, err error) {
 	if err != nil {
 		return c, 0, err
 	}
-	candidates := make([]float64, 20)
-	for j := range candidates {
-		candidates[j] = hi * math.Pow(1.35, -float64(j))
+	// Go below the usual eleven only if the noise is weak. Where it swamps Y, the
+	// likelihood asks for ever less smoothing, at an ever greater cost.
+	var candidates []float64
+	for h := hi; len(candidates) < 11 || len(candidates) < 20 && h > c.noise.scale/10; h /= 1.35 {
+		candidates = append(candidates, h)
 	}
 	h, err = c.heldOut(m, candidates)
 	return c, h, err
