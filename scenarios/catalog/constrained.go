@@ -1,8 +1,9 @@
 package catalog
 
 import (
+	"github.com/ratebench/ratebench/estimators/constrained"
 	"github.com/ratebench/ratebench/sim"
 	"github.com/ratebench/ratebench/sim/spec"
 )
 
-func constrainedEntries() []spec.Entry[sim.Estimator] { return nil }
+func constrainedEntries() []spec.Entry[sim.Estimator] { return constrained.Entries() }
