@@ -106,7 +106,16 @@ func (e Table) grid(m *model) (grid, error) {
 }
 
 // Name returns the estimator's name on the command line.
-func (e Table) Name() string { return name("table", e, e.Given) }
+func (e Table) Name() string {
+	implied := Table{Given: e.Given}.size()
+	if e.Rows == implied[0] {
+		e.Rows = 0
+	}
+	if e.Columns == implied[1] {
+		e.Columns = 0
+	}
+	return name("table", e, e.Given)
+}
 
 // Validate checks the size and the constraints.
 func (e Table) Validate() error {

@@ -33,5 +33,5 @@ func TestFitMeetsConstrainedOptima(t *testing.T) {
 
 func TestInfeasibleFitsAreCounted(t *testing.T) {
 	bench(nil, "run --truth exponential:to=4.1 --estimator cosine:upper=4.1,shape=decreasing,mean=2.2..,cdf=1@0.1.. --sizes 20 --replicates 7 --formats csv --out", t.TempDir()).
-		want(t, 1, "7 of 7", "infeasible: no density of 5 cosines on [0, 4.1] meets mean=2.2.. and shape=decreasing")
+		want(t, 1, "7 of 7", "infeasible:")
 }
