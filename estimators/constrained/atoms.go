@@ -55,6 +55,7 @@ func (a *atoms) mass(k int) interior.Affine {
 func (a *atoms) peak(m *model, x float64) error {
 	k, found := slices.BinarySearch(a.x, x)
 	m.slopes = append(m.slopes, slope{0, float64(k), 1}, slope{float64(k), a.span(), -1})
+	m.shortcuts = append(m.shortcuts, func(f []float64) []float64 { return umbrella(f, k) })
 	return require(found, "the mode is not in the support")
 }
 
@@ -110,10 +111,10 @@ func (a *atoms) maximize(r region) (solution, error) {
 		}
 	}
 	if len(a.x) > maxDense {
-		return solution{}, fmt.Errorf("these constraints bind together, which needs a support of at most %d points", maxDense)
+		return solution{}, fmt.Errorf("these constraints need the general solver, and so a support of at most %d points", maxDense)
 	}
 	total := a.expect(func(float64) float64 { return 1 })
-	p := &interior.Problem{Start: scaled(total[1:], 1/float64(len(a.x))), Equal: []interior.Affine{total}}
+	p := &interior.Problem{Start: mix(scaled(total[1:], 1/float64(len(a.x))), a.f, 0.5), Equal: []interior.Affine{total}}
 	total[0] = -1
 	for k, f := range a.f {
 		p.Rows = append(p.Rows, interior.Row{Affine: a.mass(k), Weight: f})

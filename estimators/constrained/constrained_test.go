@@ -51,6 +51,7 @@ func TestRefusals(t *testing.T) {
 		"cosine:sup=1@gamma:shape=0.5":                "unbounded",
 		"cosine:upper=1e99,moment=9@1..":              "overflows",
 		"cosine:upper=4.1,q=3,mean=..0.67,fisher=100": "infeasible: no density of 3 cosines on [0, 4.1] meets mean=..0.67",
+		"cosine:q=16,upper=4,cdf=3.5@1":               "infeasible",
 		"cosine:shape=decreasing,shape=increasing":    "no interior",
 		"pmf":                                             "support must be given",
 		"pmf:support=0..2":                                "3 is not in the support, 0..2",
@@ -84,6 +85,17 @@ func TestRefusals(t *testing.T) {
 	for _, c := range []Constraint{{}, Fisher(1), BinomialRows, Near(nil, KL, 1), NearMasses(nil, KL, 1), Mode(math.NaN())} {
 		if (PMF{Integers(0, 3), []Constraint{c}}).Validate() == nil {
 			t.Errorf("%s is accepted", c)
+		}
+	}
+}
+
+// The prior's last masses are below 1e-25, and so are those of the estimate.
+func TestPriorWithLightTails(t *testing.T) {
+	for _, more := range []string{"", ",shape=unimodal", ",mean=3.2"} {
+		for _, n := range []int{1, 1000} {
+			if _, err := fitChecked(t, parse(t, "pmf:support=0..40,reversekl=0.05@poisson:lambda=3"+more), testenv.Draw(t, truths.Poisson(4), n, 1)); err != nil {
+				t.Errorf("%s, n = %d: %v", more, n, err)
+			}
 		}
 	}
 }

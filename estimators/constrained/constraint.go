@@ -118,7 +118,14 @@ func Variance(b Bounds) Constraint {
 func CDF(x float64, b Bounds) Constraint {
 	probability := func(p float64) bool { return 0 <= p && p <= 1 || math.IsInf(p, 0) }
 	err := cmp.Or(finite(x), b.check(), require(probability(b.Min) && probability(b.Max), "the bounds must be from 0 to 1"))
-	return Constraint{"cdf", spec.FormatNumber(x) + "@" + b.String(), err, func(m *model) error { return m.bound(m.upTo(x, true), b) }}
+	return Constraint{"cdf", spec.FormatNumber(x) + "@" + b.String(), err, func(m *model) error {
+		// A cosine series cannot vanish on a stretch, though it can come too close
+		// to that for the solver to tell.
+		if c, ok := m.family.(*basis); ok && c.lo < x && x < c.hi && (b.Min == 1 || b.Max == 0) {
+			return m.bound(m.expect(func(float64) float64 { return 1 }), AtMost(0))
+		}
+		return m.bound(m.upTo(x, true), b)
+	}}
 }
 
 // Quantile says that a p-quantile lies within b: P(X < b.Min) ≤ p ≤ P(X ≤ b.Max).

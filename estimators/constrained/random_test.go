@@ -133,6 +133,9 @@ func (c *trial) common(l tally, cut func() float64) {
 
 func (c *trial) nearMasses(size int, among []Distance) {
 	prior, d, radius := c.law(size), among[c.IntN(len(among))], c.logUniform(0.01, 0.5)
+	if c.IntN(3) == 0 { // very light tails
+		prior = tallyOf(truths.Binomial(size-1, 0.1+0.8*c.Float64()), Integers(0, size-1), 1).p
+	}
 	c.add(NearMasses(prior, d, radius), func(l tally) bool { return l.distance(d, prior) <= radius+1e-7 })
 }
 

@@ -80,6 +80,27 @@ func pool(p []float64, sign float64) {
 	}
 }
 
+// umbrella returns the optimum with its mode at k. Each side is pooled alone, and
+// the mode then takes in its higher neighbour for as long as that is above it.
+func umbrella(f []float64, k int) []float64 {
+	p := slices.Clone(f)
+	pool(p[:k], 1)
+	pool(p[k+1:], -1)
+	for lo, hi, total := k, k+1, p[k]; ; {
+		switch level := total / float64(hi-lo); {
+		case lo > 0 && p[lo-1] > level && (hi == len(p) || p[lo-1] >= p[hi]):
+			total, lo = total+p[lo-1], lo-1
+		case hi < len(p) && p[hi] > level:
+			total, hi = total+p[hi], hi+1
+		default:
+			for i := lo; i < hi; i++ {
+				p[i] = level
+			}
+			return p
+		}
+	}
+}
+
 // tilt returns the optimum under Σ pₖgₖ ≥ 0, or nil if f meets that or no law
 // meets it strictly. It is pₖ = fₖ/(1 - l·gₖ/max g) for an l in (0, 1]. At l = 1
 // the unobserved points where g is greatest share what mass is left.

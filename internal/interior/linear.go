@@ -74,28 +74,34 @@ type subspace struct {
 // rounding is what remains of a row of unit length that the equalities cancel.
 const rounding = 1e-12
 
-// eliminate returns the subspace, and whether there is one.
-func eliminate(equal []Affine, d int) (*subspace, bool) {
-	s := new(subspace)
+// eliminate returns the subspace, and whether there is one. It prefers to fix the
+// variables that are large in u, since a tiny one would be lost to cancellation.
+func eliminate(equal []Affine, u []float64) (*subspace, bool) {
+	s, d := new(subspace), len(u)
 	for _, e := range equal {
 		row := make(Affine, d+1)
 		AddScaled(row, 1/unitOf(e), e)
 		for r, k := range s.fixed {
 			AddScaled(row, -row[k+1], s.equal[r])
 		}
-		k := 0
-		for j := range d {
-			if math.Abs(row[j+1]) >= math.Abs(row[k+1]) {
-				k = j
-			}
-		}
-		pivot := row[k+1]
-		if math.Abs(pivot) <= rounding {
+		largest := max(slices.Max(row[1:]), -slices.Min(row[1:]))
+		if largest <= rounding {
 			if math.Abs(row[0]) > primalTolerance {
 				return nil, false
 			}
 			continue
 		}
+		k, best := 0, -1.0
+		for j, v := range row[1:] {
+			size := 1e-6
+			if a := math.Abs(u[j]); a > size {
+				size = a
+			}
+			if score := math.Abs(v) * size; math.Abs(v) >= largest/1000 && score > best {
+				k, best = j, score
+			}
+		}
+		pivot := row[k+1]
 		for j := range row {
 			row[j] /= pivot
 		}

@@ -86,12 +86,13 @@ func (h *path) add(row Row) *term {
 	return &h.terms[i]
 }
 
-// follow runs to the optimum, or gives up. If cutting is set it asks for cuts
-// whenever it is near the path.
-func (h *path) follow(cutting bool) Result {
-	const mostSteps, largestMultiplier = 200, 1e14
-	r, near := Result{Status: NotConverged}, false
-	for ; r.Steps < mostSteps; r.Steps++ {
+// follow runs to the optimum, or gives up. It lowers tau whenever it is near the
+// path: after a nearly full step or, if careful, once the residuals show it too.
+// If cutting is set it first asks for cuts.
+func (h *path) follow(careful, cutting bool) Result {
+	const mostSteps, mostStalls, largestMultiplier = 200, 10, 1e14
+	r, near, stalls := Result{Status: NotConverged}, false, 0
+	for ; r.Steps < mostSteps && stalls < mostStalls; r.Steps++ {
 		h.space.expand(h.u, h.y)
 		h.linearize()
 		largest := h.measure(&r)
@@ -103,6 +104,9 @@ func (h *path) follow(cutting bool) Result {
 			r.Dual = h.dualResidual()
 			done = r.Dual < dualTolerance
 		}
+		if careful && near {
+			near = r.Gap < 2*float64(len(h.terms))*h.tau && h.dualResidual() < max(float64(len(h.terms))*h.tau, dualTolerance)
+		}
 		cut := cutting && (near || done) && h.addCuts()
 		if done && !cut {
 			r.Status = Optimal
@@ -111,7 +115,10 @@ func (h *path) follow(cutting bool) Result {
 		if near && !cut {
 			h.tau = max(h.tau/10, gapTolerance/10/float64(max(h.plain, 1)))
 		}
-		near = h.step() >= 0.9
+		alpha := h.step()
+		if near = alpha >= 0.9; alpha < 1e-6 {
+			stalls++
+		}
 	}
 	z := make([]float64, len(h.terms))
 	for i, t := range h.terms {

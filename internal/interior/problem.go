@@ -9,7 +9,10 @@
 // a step costs the number of rows times the square of the number of variables.
 package interior
 
-import "math"
+import (
+	"math"
+	"slices"
+)
 
 // An Affine is the function a[0] + a[1]·u[0] + a[2]·u[1] + ….
 type Affine []float64
@@ -100,7 +103,7 @@ const thinnest = 1e-8
 // Solve solves p, or says why it cannot.
 func Solve(p *Problem) Result {
 	const mostRounds = 15
-	space, consistent := eliminate(p.Equal, len(p.Start))
+	space, consistent := eliminate(p.Equal, p.Start)
 	if !consistent {
 		return Result{Status: Infeasible}
 	}
@@ -112,18 +115,21 @@ func Solve(p *Problem) Result {
 		}
 		start = r.U
 	}
-	// Cuts made along the way nearly always settle it in one round. If that fails,
-	// each further round starts afresh with all the cuts so far.
+	// A brisk round that cuts along the way nearly always settles it. If that fails,
+	// each further round starts afresh with all the cuts so far, and takes care.
 	steps := 0
 	for round := range mostRounds {
-		r := newPath(p, space, start).follow(round == 0 && p.Cuts != nil)
+		r := newPath(p, space, start).follow(round > 0, round == 0 && p.Cuts != nil)
 		steps += r.Steps
 		r.Steps = steps
 		switch {
 		case r.Status != Optimal:
-			if d := p.diagnose(space, start); d.Status != NotConverged || round > 0 || p.Cuts == nil {
-				d.Steps += steps
+			d := p.diagnose(space, start, round > 0)
+			if d.Steps += steps; d.Status != NotConverged || round > 0 {
 				return d
+			}
+			if refined, ok := eliminate(p.Equal, r.U); ok {
+				space = refined
 			}
 		case round == 0 || len(p.cut(r.U)) == 0:
 			return r
@@ -172,7 +178,7 @@ func (p *Problem) center(start []float64) Result {
 }
 
 // diagnose maximises the margin t ≤ 1 by which all constraints but the guards hold.
-func (p *Problem) diagnose(space *subspace, start []float64) Result {
+func (p *Problem) diagnose(space *subspace, start []float64, careful bool) Result {
 	d := len(start)
 	widen := func(a Affine, t float64) Affine { return append(a[:d+1:d+1], t) }
 	q := Problem{Cost: make([]float64, d+1)}
@@ -200,11 +206,11 @@ func (p *Problem) diagnose(space *subspace, start []float64) Result {
 			return g(u[:d], gradient, z, curvature) - u[d]
 		})
 	}
-	for _, e := range p.Equal {
-		q.Equal = append(q.Equal, widen(e, 0))
+	wider := &subspace{free: append(slices.Clip(space.free), d), fixed: space.fixed}
+	for _, e := range space.equal {
+		wider.equal = append(wider.equal, widen(e, 0))
 	}
-	wider, _ := eliminate(q.Equal, d+1)
-	r := newPath(&q, wider, append(start[:d:d], least-1)).follow(false)
+	r := newPath(&q, wider, append(start[:d:d], least-1)).follow(careful, false)
 	switch t := r.U[d]; {
 	case r.Status != Optimal, t > thinnest:
 		return Result{Status: NotConverged, Steps: r.Steps}
