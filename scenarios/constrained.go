@@ -64,9 +64,9 @@ func (r replica) value(claim sim.Value, se float64) sim.Claim {
 	return claim
 }
 
-// share completes a claim. A share of 0 or 1 is taken to be one draw from that.
+// share completes a claim, whose standard error is that of a proportion.
 func (r replica) share(claim sim.Share) sim.Claim {
-	se := math.Sqrt(max(claim.Want*(1-claim.Want), 1/r.theirs) / r.theirs)
+	se := math.Sqrt(claim.Want * (1 - claim.Want) / r.theirs)
 	claim.Margin, claim.Source = r.margin(se), r.source()
 	return claim
 }

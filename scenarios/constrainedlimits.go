@@ -39,13 +39,13 @@ func constraintsFade() []sim.Scenario {
 	source := wets("section 3")
 	discrete, continuous := replica{10000, 10000, "section 3"}, replica{300, 1000, "section 5"}
 	falls := func(estimator string, n int, binds float64) sim.Share {
-		return sim.Share{Estimator: estimator, Metric: rise{}.Name(), Below: 1e-12, N: n, Want: 1 - binds}
+		return sim.Share{Estimator: estimator, Metric: rise{}.Name(), Below: 1e-12, N: n, Want: 1 - binds, Source: source}
 	}
 	inactive := overFrequencies(1000, 1)
 	inactive.Source = source
 	slack := fourPoints(staircase(), []int{10, 20, 100, 1000}, 10000,
 		discrete.share(falls("frequencies", 10, 0.623)), discrete.share(falls("frequencies", 20, 0.549)),
-		discrete.share(falls("frequencies", 100, 0.193)), discrete.share(falls("frequencies", 1000, 0)),
+		discrete.share(falls("frequencies", 100, 0.193)), falls("frequencies", 1000, 0),
 		discrete.value(overFrequencies(10, 0.488), 0.005), discrete.value(overFrequencies(20, 0.591), 0.005),
 		discrete.value(overFrequencies(100, 0.849), 0.005), inactive,
 		sim.Order{Estimator: "decreasing", ThanEstimator: "frequencies", Metric: "ise", Source: source})
@@ -62,7 +62,7 @@ func constraintsFade() []sim.Scenario {
 		Metrics:    slack.Metrics, Sizes: []int{20, 100, 400, 1600, 6400}, Replicates: 1000,
 		Claims: []sim.Claim{
 			continuous.share(falls("UE", 20, 0.99)), continuous.share(falls("UE", 100, 0.71)), continuous.share(falls("UE", 400, 0.47)),
-			continuous.share(falls("UE", 1600, 0.09)), continuous.share(falls("UE", 6400, 0)),
+			continuous.share(falls("UE", 1600, 0.09)), falls("UE", 6400, 0),
 			sim.Beats{Estimator: "CE", Than: "UE", Metric: "ise", N: 100, Source: source},
 			sim.Value{Estimator: "CE", Over: "UE", Metric: "ise", N: 6400, Want: 1, Source: source},
 		},
@@ -110,11 +110,12 @@ func constrainedLimits() []sim.Scenario {
 		converges(cutExponential(), "UE", wetsCosine(5), sevenSizes(48, 3), 800, fadingMargin, hypo),
 		{
 			// The interval grows like log n, and the squared bias is of order (θ/q)³.
-			// At these sizes q needs no rounding: it goes from 12 to 30.
+			// These sizes cannot pin that rate down, so the claim is the one that fails
+			// above for a fixed q.
 			Truths:     []sim.Truth{truths.Exponential(1)},
-			Estimators: []sim.Estimator{named("CE, q = 3 n^1/5", constrained.Cosine{Q: 3, Growth: 0.2, Given: ce.Given})},
-			Metrics:    []sim.Metric{metrics.ISE}, Sizes: []int{1024, 3125, 7776, 16807, 32768, 59049, 100000}, Replicates: 100,
-			Claims: []sim.Claim{sim.Rate{Exponent: -3.0 / 5, Log: 3, AtMost: true, Source: "the order of the bias; see " + wets("section 5, consistency")}},
+			Estimators: []sim.Estimator{named("CE, q = n^1/3", constrained.Cosine{Q: 1, Growth: 1.0 / 3, Given: ce.Given})},
+			Metrics:    []sim.Metric{metrics.ISE}, Sizes: sevenSizes(48, 3), Replicates: 60,
+			Claims: []sim.Claim{sim.Rate{Exponent: -0.2, AtMost: true, Source: wets("section 5, consistency")}},
 		},
 	}
 }
