@@ -180,6 +180,8 @@ func judgeOrder(claim sim.Order, c, other *Curve) (Verdict, string) {
 	switch {
 	case pairs == 0:
 		return Inconclusive, "no sample has both errors"
+	case broken > 0 && 2*broken <= pairs && c.Panel.Counts:
+		return Inconclusive, fmt.Sprintf("it fails on %d of %d samples, but counts keep their accuracy only in the mean; use values", broken, pairs)
 	case broken > 0:
 		return Contradicted, fmt.Sprintf("it fails on %d of %d samples; %s", broken, pairs, first)
 	}

@@ -5,6 +5,11 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+
+	"github.com/ratebench/ratebench/estimators/bandwidth"
+	"github.com/ratebench/ratebench/estimators/kernel"
+	"github.com/ratebench/ratebench/sim"
+	"github.com/ratebench/ratebench/sim/truths"
 )
 
 func TestCountsRunAndReplay(t *testing.T) {
@@ -38,4 +43,14 @@ func TestAnOpenClaimSuggestsCounts(t *testing.T) {
 	if len(reasons) != 2 || !strings.Contains(reasons[0], "--counts") || strings.Contains(reasons[1], "--counts") {
 		t.Errorf("only the kernel estimate works from counts: %q", reasons)
 	}
+}
+
+// The two estimates are the same, but are binned at different steps.
+func TestCountsDoNotRefuteAClaimOnEverySample(t *testing.T) {
+	dir, h := t.TempDir(), bandwidth.Fixed(0.2)
+	plain, bounded := kernel.KDE{H: h}, kernel.KDE{H: h, From: new(-100.0)}
+	bench([]sim.Scenario{{
+		Name: "mine", Truths: []sim.Truth{truths.Normal(0, 1)}, Estimators: []sim.Estimator{plain, bounded}, Sizes: []int{4096}, Replicates: 100, Counts: true,
+		Claims: []sim.Claim{sim.Order{Estimator: plain.Name(), ThanEstimator: bounded.Name()}},
+	}}, "run --formats none --out", dir).want(t, 0, "inconclusive")
 }

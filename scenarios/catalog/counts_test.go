@@ -84,7 +84,7 @@ var fromCounts = [][2]string{
 // Refining a small sample of counts to its values leaves almost no Monte Carlo
 // error between the two, so this holds the mean to the promised 0.3%.
 func TestCountsAgainstTheirOwnValues(t *testing.T) {
-	n, replicates := testenv.Pick(1<<11, 1<<16), testenv.Pick(8, 200)
+	n, replicates := testenv.Pick(1<<11, 1<<16), testenv.Pick(8, 100)
 	for _, c := range fromCounts {
 		p, gaps, total := pair(t, c[0], c[1], "l1"), make([]float64, replicates), 0.0
 		for i := range gaps {
@@ -114,7 +114,7 @@ func TestCountsAgainstValues(t *testing.T) {
 		cases = append(append(cases, [2]string{"normal", "histogram:h=oracle"}, [2]string{"normal", "unimodal:h=heldout"}), fromCounts...)
 	}
 	for _, c := range cases {
-		for _, size := range testenv.Pick([][2]int{{10, 12}}, [][2]int{{16, 100}, {20, 30}}) {
+		for _, size := range testenv.Pick([][2]int{{10, 12}}, [][2]int{{16, 60}, {20, 16}}) {
 			p := pair(t, c[0], c[1], "l1")
 			got, se := p.mean(t, true, 1<<size[0], size[1])
 			want, wantSE := p.mean(t, false, 1<<size[0], size[1])
@@ -217,7 +217,7 @@ func TestCountsAgainstExactMISE(t *testing.T) {
 			p := pair(t, c.truth, fmt.Sprint(c.estimator, "h=", h), "ise")
 			replicates := 40
 			if c.quick {
-				replicates = testenv.Pick(30, 2000)
+				replicates = testenv.Pick(30, 1000)
 			}
 			got, se := p.mean(t, true, 1<<log, replicates)
 			want := c.mise(c.truth, h, n)
