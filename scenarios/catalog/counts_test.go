@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"slices"
 	"testing"
 
 	"gonum.org/v1/gonum/integrate/quad"
@@ -70,7 +71,7 @@ func (p pairing) mean(t testing.TB, counts bool, n, replicates int) (mean, se fl
 // fromCounts lists what works from counts, each on a truth that strains it.
 var fromCounts = [][2]string{
 	{"normal", "kde:h=normal"}, {"mw11", "kde:h=silverman"}, {"mw10", "kde"}, {"bd8", "kde:h=n^-1/3"}, {"cauchy", "kde:h=2*n^-0.2"},
-	{"t:df=0.2", "kde:h=1,kernel=epanechnikov"}, {"mw2", "kde:h=lscv"}, {"normal", "kde:h=isj"}, {"normal", "kde:h=double"}, {"mw6", "kde:h=oracle"},
+	{"mw2", "kde:h=lscv"}, {"normal", "kde:h=isj"}, {"normal", "kde:h=double"}, {"mw6", "kde:h=oracle"},
 	{"uniform:max=1.3", "kde:kernel=laplace"}, {"laplace", "kde:kernel=epanechnikov"}, {"normal", "kde:kernel=uniform"},
 	{"normal", "kde:kernel=flattop,h=0.3"}, {"beta:alpha=2,beta=2", "kde:kernel=flattop,h=0.02,from=0,to=1"},
 	{"exponential", "kde:from=0,h=n^-0.2"}, {"exponential", "kde:from=0,boundary=linear,h=n^-0.2"},
@@ -85,7 +86,8 @@ var fromCounts = [][2]string{
 // error between the two, so this holds the mean to the promised 0.3%.
 func TestCountsAgainstTheirOwnValues(t *testing.T) {
 	n, replicates := testenv.Pick(1<<11, 1<<16), testenv.Pick(8, 100)
-	for _, c := range fromCounts {
+	// The last has values too remote for any lattice, and is refused at larger sizes.
+	for _, c := range append(slices.Clip(fromCounts), [2]string{"t:df=0.2", "kde:h=1,kernel=epanechnikov"}) {
 		p, gaps, total := pair(t, c[0], c[1], "l1"), make([]float64, replicates), 0.0
 		for i := range gaps {
 			s := p.draw(t, true, n, i+1)
