@@ -218,8 +218,8 @@ func deconvolutionRates() []sim.Scenario {
 		rate(laplace, "exponential", rawSC, 5, sim.Rate{Exponent: -1.0 / 7}),
 		rate(laplace, "normal", rawTikhonov, 25, sim.Rate{Exponent: -6.0 / 17}),
 		rate(laplace, "normal", bestSinc, 40, sim.Rate{Exponent: -1.0 / 2, Log: 5.0 / 4, AtMost: true}),
-		rate(normal, "normal", rawSC, 25, sim.Rate{Exponent: -1, OfLog: true, Margin: logMargin}),
-		rate(normal, "exponential", rawSC, 12, sim.Rate{Exponent: -1.0 / 2, OfLog: true, Margin: logMargin}),
+		rate(normal, "normal", rawSC, 60, sim.Rate{Exponent: -1, OfLog: true, Margin: logMargin}),
+		rate(normal, "exponential", rawSC, 24, sim.Rate{Exponent: -1.0 / 2, OfLog: true, Margin: logMargin}),
 		rate(normal, "normal", bestSinc, 100, sim.Rate{Exponent: -2.0 / 5, Log: -1.0 / 4}),
 	}
 	list[5].Claims = append(list[5].Claims, sim.Rate{Exponent: -2.0 / 9, ExpectFalse: true, Source: "a control: normal noise allows this kernel no power of n; see " + chapter("section 2")})
