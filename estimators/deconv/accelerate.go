@@ -61,6 +61,7 @@ func converge(T update, p []float64, tol float64, limit int) (updates int, err e
 
 	var keptObjective, keptMove float64
 	leapt, pause, failures := false, 0, 0
+	leastMove, leastAt, stalls := math.Inf(1), 0, 0
 	for updates = 1; updates <= limit; updates++ {
 		objective, move := T(next, p, logP), 0.0
 		for i, v := range next {
@@ -93,6 +94,13 @@ func converge(T update, p []float64, tol float64, limit int) (updates int, err e
 		keptObjective, keptMove = objective, move
 		kept, next, logKept, logNext, keptResidual, residual = next, kept, logNext, logKept, residual, keptResidual
 
+		// Leaps may also circle without ever failing. Plain steps then break out.
+		if move < 0.9*leastMove || pause >= 0 {
+			leastMove, leastAt = min(move, leastMove), updates
+		} else if updates > leastAt+5*memory {
+			stalls++
+			past.size, past.head, pause, leastMove = 0, 0, 5*memory*stalls, math.Inf(1)
+		}
 		pause--
 		if leapt = pause < 0 && past.correction(logP, keptResidual); !leapt {
 			copy(p, kept)

@@ -50,6 +50,10 @@ func newTrial(t *testing.T, s *sim.Sample, b support, m method, h float64) trial
 	return trial{c, pr, h, c.begin(m, pr, h, nil)}
 }
 
+// nearLimit is how far in L1 an iteration may stop from its limit: under 0.1% of
+// the errors at these sizes. One value with uniform noise comes nearest to it.
+const nearLimit = 1e-5
+
 func logs(p []float64) []float64 {
 	logs := make([]float64, len(p))
 	for i, v := range p {
@@ -116,7 +120,9 @@ func TestNEMSAndEMSCertificates(t *testing.T) {
 		c := randomTrial(t, r, NEMS{}, 0.04)
 		for m, T := range map[method]update{NEMS{}: nemsUpdate(c.problem, c.h), EMS{}: emsUpdate(c.problem, c.h)} {
 			p, next := slices.Clone(c.p), make([]float64, c.size)
-			must(m.solve(c.problem, c.h, p, 1e-8))(t)
+			if _, err := m.solve(c.problem, c.h, p, 1e-8); err != nil {
+				r.Fatalf("%s: %v", m.Name(), err)
+			}
 			T(next, p, logs(p))
 			for j := range p {
 				if p[j] > 1e-6 && math.Abs(math.Log(next[j]/p[j])) > 1e-4 {
@@ -126,7 +132,7 @@ func TestNEMSAndEMSCertificates(t *testing.T) {
 			// The limit does not depend on the start.
 			flat := slices.Repeat([]float64{1 / float64(c.size)}, c.size)
 			must(m.solve(c.problem, c.h, flat, 1e-11))(t)
-			if d := floats.Distance(p, flat, 1); !(d < 2e-6) {
+			if d := floats.Distance(p, flat, 1); !(d < nearLimit) {
 				r.Fatalf("%s: the limit from another start is %g away", m.Name(), d)
 			}
 		}
@@ -138,7 +144,13 @@ func TestNEMSAndEMSCertificates(t *testing.T) {
 func TestGoodCertificate(t *testing.T) {
 	testenv.Property(t, func(r *rapid.T) {
 		c := randomTrial(t, r, Good{}, testenv.Pick(0.08, 0.04))
-		roughness := must(Good{}.solve(c.problem, c.h, c.p, 1e-8))(t)["roughness"]
+		// Tails with next to no mass can loosen the bound, so it is taken further on.
+		must(Good{}.solve(c.problem, c.h, c.p, 1e-8))(t)
+		stopped := slices.Clone(c.p)
+		roughness := must(Good{}.solve(c.problem, c.h, c.p, 1e-12))(t)["roughness"]
+		if d := floats.Distance(stopped, c.p, 1); !(d < nearLimit) {
+			r.Fatalf("the iteration stopped %g from its limit", d)
+		}
 		const gap = 1e-6
 		ratios, shift, stiffness := c.ratios(c.p), 1-c.h*c.h*roughness+gap, c.h*c.h/(c.step*c.step)
 		for _, s := range c.segments {
