@@ -1,4 +1,4 @@
-.PHONY: run build test ci nightly baseline dist validate speed clean
+.PHONY: run build test ci nightly baseline dist validate bench speed clean
 
 # For nightly and baseline.
 NIGHTLY  ?= results/nightly
@@ -49,6 +49,9 @@ dist: ## for each of PLATFORMS, an archive of the command, the manual and the ex
 
 validate: ## the tests of accuracy at full size, with their figures
 	RATEBENCH_LONG=1 go test -count=1 -timeout 120m -v ./...
+
+bench: build ## time every estimator, metric and command; ARGS selects, as in ARGS="-estimators kde fits"
+	@go run ./internal/timings $(ARGS)
 
 speed: build ## time bench beside R and Python; installs them, by apt-get and micromamba
 	internal/peers/setup "$(CURDIR)/bin/peers"
