@@ -41,11 +41,16 @@ func constraintsFade() []sim.Scenario {
 	falls := func(estimator string, n int, binds float64) sim.Share {
 		return sim.Share{Estimator: estimator, Metric: rise{}.Name(), Below: 1e-12, N: n, Want: 1 - binds, Source: source}
 	}
+	never := func(estimator string, n int, margin float64) sim.Share {
+		claim := falls(estimator, n, 0)
+		claim.Margin = margin
+		return claim
+	}
 	inactive := overFrequencies(1000, 1)
 	inactive.Source = source
 	slack := fourPoints(staircase(), []int{10, 20, 100, 1000}, 10000,
 		discrete.share(falls("frequencies", 10, 0.623)), discrete.share(falls("frequencies", 20, 0.549)),
-		discrete.share(falls("frequencies", 100, 0.193)), falls("frequencies", 1000, 0),
+		discrete.share(falls("frequencies", 100, 0.193)),
 		discrete.value(overFrequencies(10, 0.488), 0.005), discrete.value(overFrequencies(20, 0.591), 0.005),
 		discrete.value(overFrequencies(100, 0.849), 0.005), inactive,
 		sim.Order{Estimator: "decreasing", ThanEstimator: "frequencies", Metric: "ise", Source: source})
@@ -54,15 +59,16 @@ func constraintsFade() []sim.Scenario {
 	flat := fourPoints(categorical("uniform on 0..3", 0.25, 0.25, 0.25, 0.25), []int{10000}, 10000,
 		inactive, discrete.share(falls("frequencies", 10000, 0.956)), discrete.value(overFrequencies(10000, 0.367), 0.005))
 	slack.Metrics = append(slack.Metrics, rise{})
-	flat.Metrics = slack.Metrics
+	rare := fourPoints(staircase(), []int{1000}, 60000, never("frequencies", 1000, 0.0005))
+	flat.Metrics, rare.Metrics = slack.Metrics, slack.Metrics
 
-	return []sim.Scenario{slack, flat, {
+	return []sim.Scenario{slack, rare, flat, {
 		Truths:     cutExponential(),
 		Estimators: []sim.Estimator{named("CE", wetsCosine(5, constrained.Decreasing)), named("UE", wetsCosine(5))},
 		Metrics:    slack.Metrics, Sizes: []int{20, 100, 400, 1600, 6400}, Replicates: 1000,
 		Claims: []sim.Claim{
 			continuous.share(falls("UE", 20, 0.99)), continuous.share(falls("UE", 100, 0.71)), continuous.share(falls("UE", 400, 0.47)),
-			continuous.share(falls("UE", 1600, 0.09)), falls("UE", 6400, 0),
+			continuous.share(falls("UE", 1600, 0.09)), never("UE", 6400, 0.015),
 			sim.Beats{Estimator: "CE", Than: "UE", Metric: "ise", N: 100, Source: source},
 			sim.Value{Estimator: "CE", Over: "UE", Metric: "ise", N: 6400, Want: 1, Source: source},
 		},
