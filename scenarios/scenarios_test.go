@@ -3,7 +3,6 @@ package scenarios
 import (
 	"fmt"
 	"os"
-	"path/filepath"
 	"strings"
 	"testing"
 
@@ -36,14 +35,9 @@ func report(t *testing.T, seed uint64, list []sim.Scenario) *reports.Report {
 }
 
 func TestEveryStudyRunsAndIsDocumented(t *testing.T) {
-	var page []byte
-	names, _ := filepath.Glob("../docs/claims*.md")
-	for _, name := range names {
-		text, err := os.ReadFile(name)
-		if err != nil {
-			t.Fatal(err)
-		}
-		page = append(page, text...)
+	page, err := os.ReadFile("../docs/claims.md")
+	if err != nil {
+		t.Fatal(err)
 	}
 	for _, study := range Studies() {
 		list := study.Scenarios()
