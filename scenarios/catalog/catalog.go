@@ -7,12 +7,15 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/ratebench/ratebench/estimators/constrained"
+	"github.com/ratebench/ratebench/estimators/deconv"
 	"github.com/ratebench/ratebench/estimators/histogram"
 	"github.com/ratebench/ratebench/estimators/kernel"
 	"github.com/ratebench/ratebench/estimators/parametric"
 	"github.com/ratebench/ratebench/estimators/penalized"
 	"github.com/ratebench/ratebench/estimators/script"
 	"github.com/ratebench/ratebench/estimators/shape"
+	"github.com/ratebench/ratebench/estimators/sieve"
 	"github.com/ratebench/ratebench/sim"
 	"github.com/ratebench/ratebench/sim/metrics"
 	"github.com/ratebench/ratebench/sim/spec"
@@ -36,7 +39,16 @@ func Estimators() []spec.Entry[sim.Estimator] {
 		estimator[shape.LogConcave]("maximum likelihood among log-concave densities"),
 		estimator[shape.Monotone]("smoothed maximum likelihood among densities that decrease from 0"),
 		estimator[shape.Unimodal]("smoothed maximum likelihood among unimodal densities"),
-	}, deconvEntries(), sieveEntries(), constrainedEntries(), []spec.Entry[sim.Estimator]{
+		estimator[deconv.EM]("deconvolution by some steps of EM (2.5); needs noise"),
+		estimator[deconv.EMS]("deconvolution by EM with a smoothing step (2.6)"),
+		estimator[deconv.NEMS]("deconvolution by smoothed likelihood (2.9), also on smoothed data (2.17)"),
+		estimator[deconv.Good]("deconvolution with Good's penalty (6.14), or within a roughness ball (6.13)"),
+		estimator[deconv.Fourier]("deconvolution by dividing characteristic functions; also least squares (2.16)"),
+		estimator[sieve.Logspline]("maximum likelihood among densities whose logarithm is a cubic spline (6.8)"),
+		estimator[sieve.Root]("maximum likelihood among squares of Hermite series (6.6); deconvolves noise"),
+		estimator[sieve.Convolution]("maximum likelihood among mixtures of kernels of one width (6.17)"),
+		estimator[sieve.Histogram]("maximum likelihood among histograms (6.4); deconvolves noise"),
+	}, constrained.Entries(), []spec.Entry[sim.Estimator]{
 		estimator[script.R]("your own estimator in R, such as fit <- function(x) density(x)"),
 		estimator[script.Python]("your own estimator in Python, with NumPy"),
 	})
