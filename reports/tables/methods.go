@@ -173,7 +173,7 @@ func texName(text string) string {
 	for i, word := range words {
 		pieces := texLines(word, 10, 1000)
 		for k := range pieces {
-			pieces[k] = EscapeLaTeX(pieces[k])
+			pieces[k] = escapeLaTeX(pieces[k])
 		}
 		words[i] = strings.Join(pieces, `\allowbreak{}`)
 	}
@@ -207,7 +207,9 @@ func scriptVersions(r *reports.Report) (sentences []string) {
 			}
 			ran, before := e.Label+" ran in "+code.Interpreter, " with "
 			for _, name := range slices.Sorted(maps.Keys(code.Packages)) {
-				ran, before = ran+before+name+" "+code.Packages[name], ", "
+				if code.Interpreter != "R "+code.Packages[name] { // R's own packages have its version
+					ran, before = ran+before+name+" "+code.Packages[name], ", "
+				}
 			}
 			sentences = appendNew(sentences, "The estimator "+ran+".")
 		}

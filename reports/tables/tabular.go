@@ -68,7 +68,7 @@ func (g grid) tabulars(name string) (all []tabular) {
 func (g grid) paginate(name string) (all []tabular) {
 	whole := g.layOut(mostColumns)
 	sheets, style := whole.fit()
-	caption := texName(g.title+whole.about) + ", with " + EscapeLaTeX(g.note) + " in parentheses." + EscapeLaTeX(legend(g.lines, "Bold"))
+	caption := texName(g.title+whole.about) + ", with " + escapeLaTeX(g.note) + " in parentheses." + escapeLaTeX(legend(g.lines, "Bold"))
 	caption = strings.ReplaceAll(caption, " at n = ", " at $n$~=~")
 	for _, s := range sheets {
 		for len(s.rows) > 0 {
@@ -187,7 +187,7 @@ func (t tabular) lines(i int) (lines [][]string) {
 			if j > 0 {
 				text = " " + text
 			}
-			set(j, k, strings.Replace(EscapeLaTeX(text), " ", `\ `, min(j, 1)))
+			set(j, k, strings.Replace(escapeLaTeX(text), " ", `\ `, min(j, 1)))
 		}
 	}
 	for k, f := range t.rows[i].figures {
@@ -234,7 +234,7 @@ func (t tabular) source() []byte {
 	for k := range t.heads {
 		lines := t.headLines(k)
 		for i := range lines {
-			lines[i] = EscapeLaTeX(lines[i])
+			lines[i] = escapeLaTeX(lines[i])
 		}
 		head := strings.Join(lines, `\\`)
 		if size, ok := strings.CutPrefix(t.heads[k], "n = "); ok && len(lines) == 1 && wholeDigits(size) == len(size) {

@@ -9,10 +9,10 @@ import (
 	"golang.org/x/text/unicode/norm"
 )
 
-// EscapeLaTeX returns ASCII that shows s as it is, with no package and in any font
+// escapeLaTeX returns ASCII that shows s as it is, with no package and in any font
 // encoding. Latin letters with accents, Greek and common symbols are typeset.
 // Another character, which pdflatex has no font for, shows its code, as [U+4E2D].
-func EscapeLaTeX(s string) string {
+func escapeLaTeX(s string) string {
 	var b strings.Builder
 	var last rune
 	for _, r := range norm.NFC.String(Printable(s)) {
