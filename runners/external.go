@@ -89,7 +89,12 @@ func recordScripts(dir *store.Dir, externals map[string]sim.External) error {
 	scripts := map[string]sim.Provenance{}
 	maps.Copy(scripts, dir.Manifest.Scripts)
 	for name, e := range externals {
-		scripts[name] = scripts[name].Union(e.Provenance(sim.Provenance{}))
+		// A file that only some fits load may be edited after the stored fits were checked.
+		now := e.Provenance(sim.Provenance{})
+		if before, ok := scripts[name]; ok && before.Differs(now) != "" {
+			return fmt.Errorf("the code of %s changed during the run: %s", name, before.Differs(now))
+		}
+		scripts[name] = scripts[name].Union(now)
 	}
 	if maps.EqualFunc(scripts, dir.Manifest.Scripts, func(a, b sim.Provenance) bool {
 		return len(a.Files) == len(b.Files) && len(a.Packages) == len(b.Packages) // a union only grows

@@ -1,14 +1,10 @@
 package runners
 
 import (
-	"cmp"
-	"maps"
 	"math"
-	"slices"
 	"sync/atomic"
 
 	"github.com/ratebench/ratebench/sim"
-	"github.com/ratebench/ratebench/sim/store"
 )
 
 // A job is the samples of one size from one truth, with all that is done to them.
@@ -59,17 +55,10 @@ func (j *job) cost() int64 {
 
 // jobs returns the work that computes the wanted replicates, the largest
 // samples first so that the run ends evenly.
-func (p *Plan) jobs(wanted map[store.Cell][]bool) []*job {
+func (p *Plan) jobs(wanted FitSet) []*job {
 	var jobs []*job
 	var j *job
-	for _, c := range slices.SortedFunc(maps.Keys(wanted), func(a, b store.Cell) int {
-		return cmp.Or(cmp.Compare(b.N, a.N), cmp.Compare(a.Scenario, b.Scenario), cmp.Compare(a.Truth, b.Truth),
-			cmp.Compare(a.Noise, b.Noise), cmp.Compare(store.Source(a.Counts), store.Source(b.Counts)),
-			cmp.Compare(a.Estimator, b.Estimator), cmp.Compare(a.Metric, b.Metric))
-	}) {
-		if !slices.Contains(wanted[c], true) {
-			continue
-		}
+	for _, c := range wanted.Cells() {
 		st := p.studies[c.Scenario]
 		if j == nil || j.n != c.N || j.scenario != c.Scenario || j.truthName != c.Truth || j.noiseName != c.Noise || j.model.Counts != c.Counts {
 			model := sim.Model{Truth: st.truths.byName[c.Truth], Noise: st.noises.byName[c.Noise], Counts: c.Counts}

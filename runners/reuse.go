@@ -111,7 +111,7 @@ func (p *Plan) recheckScripts(ctx context.Context, dir *store.Dir, stored *store
 // recheck computes again the first, middle and last fit that a build gave to a
 // cell, wherever doubted says so.
 func (p *Plan) recheck(ctx context.Context, stored *store.Results, o Options, doubted func(estimator string, b store.Build) bool) (*comparison, error) {
-	wanted := map[store.Cell][]bool{}
+	wanted := FitSet{}
 	for b, build := range stored.Builds {
 		for cell, fits := range stored.Cells {
 			if !doubted(cell.Estimator, build) {

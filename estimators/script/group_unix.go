@@ -11,6 +11,8 @@ import (
 	"strconv"
 	"sync"
 	"syscall"
+
+	"github.com/ratebench/ratebench/internal/self"
 )
 
 // A group is an interpreter with all that it starts. Its parent is a supervisor:
@@ -37,7 +39,7 @@ func init() {
 // startGroup starts cmd. dir is removed when the group has ended.
 func startGroup(cmd *exec.Cmd, dir string) (g *group, err error) {
 	cmd.Args = append([]string{supervisorName, dir, strconv.Itoa(len(cmd.ExtraFiles))}, cmd.Args...)
-	if cmd.Path, err = executable(); err != nil {
+	if cmd.Path, err = self.Path(); err != nil {
 		return nil, err
 	}
 	// No signal from the terminal, or to this process's group, may reach it.

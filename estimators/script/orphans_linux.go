@@ -10,9 +10,6 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// executable returns a path that holds even if the program has been rebuilt since it began.
-func executable() (string, error) { return "/proc/self/exe", nil }
-
 func supervised() *syscall.SysProcAttr {
 	return &syscall.SysProcAttr{Setpgid: true, Pdeathsig: syscall.SIGKILL}
 }

@@ -2,12 +2,7 @@
 
 package script
 
-import (
-	"os"
-	"syscall"
-)
-
-func executable() (string, error) { return os.Executable() }
+import "syscall"
 
 func supervised() *syscall.SysProcAttr { return &syscall.SysProcAttr{Setpgid: true} }
 

@@ -11,6 +11,8 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/ratebench/ratebench/internal/memory"
+	_ "github.com/ratebench/ratebench/internal/memory/arenas" // for `ulimit -v`
 	"github.com/ratebench/ratebench/reports/tables"
 	"github.com/ratebench/ratebench/runners"
 	"github.com/ratebench/ratebench/sim"
@@ -58,6 +60,7 @@ bench list estimators
 bench fit data.csv --plot data.png
 bench report results/headline --formats pdf`),
 		Version:           fmt.Sprintf("%s (%s, %s/%s)", store.Version(), runtime.Version(), runtime.GOOS, runtime.GOARCH),
+		PersistentPreRun:  func(*cobra.Command, []string) { memory.Confine() },
 		SilenceErrors:     true,
 		SilenceUsage:      true,
 		CompletionOptions: cobra.CompletionOptions{HiddenDefaultCmd: true},

@@ -119,7 +119,11 @@ func (a *app) withPlan(names []string, f *runFlags, do func(*runners.Plan) error
 
 // interruptible returns a context that ends when the process is asked to.
 func interruptible(ctx context.Context) (context.Context, context.CancelFunc) {
-	return signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
+	signals := []os.Signal{os.Interrupt, syscall.SIGTERM}
+	if !signal.Ignored(syscall.SIGHUP) { // as it is under nohup
+		signals = append(signals, syscall.SIGHUP)
+	}
+	return signal.NotifyContext(ctx, signals...)
 }
 
 func (a *app) run(ctx context.Context, plan *runners.Plan, f runFlags) error {

@@ -20,6 +20,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/ratebench/ratebench/internal/self"
 	"github.com/ratebench/ratebench/internal/shell"
 )
 
@@ -206,7 +207,7 @@ func (d *draft) write() error {
 		}
 	}
 	// The original may be rebuilt, or removed by `go run`, before a task starts.
-	path, err := os.Executable()
+	path, err := self.Path()
 	if err != nil {
 		return err
 	}

@@ -3,7 +3,6 @@ package store
 import (
 	"errors"
 	"io/fs"
-	"os"
 	"path/filepath"
 )
 
@@ -83,49 +82,45 @@ const copyRows = 1 << 14
 
 // take adds the wanted rows of one part.
 func (a *absorber) take(path string) error {
+	r := &a.reader
+	// A running shard replaces a part to try its transient failures again.
+	if err := r.open(path); errors.Is(err, fs.ErrNotExist) {
+		return nil
+	} else if err != nil {
+		return err
+	}
 	var wanted []bool
-	var build Build
 	count := 0
-	a.reader.skip, a.reader.visit = "parameters", func(b Build, rows []Row) {
+	err := r.each("parameters", func(rows []Row) error {
 		for i := range rows {
 			isNew := a.hold(&rows[i])
-			if wanted, build = append(wanted, isNew), b; isNew {
+			if wanted = append(wanted, isNew); isNew {
 				count++
 			}
 		}
-	}
-	// A running shard replaces a part to try its transient failures again.
-	if err := a.reader.readNamed(path); errors.Is(err, fs.ErrNotExist) {
 		return nil
-	} else if err != nil || count == 0 {
+	})
+	if err != nil || count == 0 {
 		return err
 	}
 	a.added += count
 	if count == len(wanted) && count >= copyRows {
-		data, err := os.ReadFile(path)
-		if err != nil {
-			return err
-		}
-		return a.dir.write(filepath.Join(partsName, filepath.Base(path)), data, true)
+		return a.dir.write(filepath.Join(partsName, filepath.Base(path)), r.data.Bytes(), true)
 	}
 
-	if a.writers[build] == nil {
-		a.writers[build] = (&Dir{Path: a.dir.Path, Manifest: &Manifest{Seed: a.reader.seed, Build: build}}).NewWriter()
+	if a.writers[r.info.Build] == nil {
+		a.writers[r.info.Build] = &Writer{dir: a.dir, info: r.info}
 	}
-	var writeErr error
-	a.reader.skip, a.reader.visit = "", func(_ Build, rows []Row) {
+	return r.each("", func(rows []Row) error {
 		kept := rows[:0]
 		for i := range rows {
 			if wanted[i] {
 				kept = append(kept, rows[i])
 			}
 		}
-		if wanted = wanted[len(rows):]; writeErr == nil {
-			writeErr = a.writers[build].Write(kept)
-		}
-	}
-	err := a.reader.readNamed(path)
-	return errors.Join(err, writeErr)
+		wanted = wanted[len(rows):]
+		return a.writers[r.info.Build].Write(kept)
+	})
 }
 
 // hold records the row, and reports whether it is wanted.

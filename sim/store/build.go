@@ -11,6 +11,8 @@ import (
 	"github.com/cespare/xxhash/v2"
 	"github.com/klauspost/cpuid/v2"
 	"golang.org/x/sync/errgroup"
+
+	"github.com/ratebench/ratebench/internal/self"
 )
 
 // A Build identifies the program that computed some fits, and where it ran.
@@ -61,7 +63,7 @@ var thisBuild = sync.OnceValues(func() (Build, error) {
 })
 
 func hashExecutable() (string, error) {
-	path, err := os.Executable()
+	path, err := self.Path()
 	if err != nil {
 		return "", err
 	}

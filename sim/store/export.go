@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/cespare/xxhash/v2"
+	"github.com/gofrs/flock"
 )
 
 // exportedName lists the files that Export wrote, a hash and a name to a line.
@@ -23,9 +24,17 @@ func Export(path string, files []File) error {
 	if _, err := ReadManifest(path); err == nil {
 		return fmt.Errorf("%s holds a run, whose own files would be overwritten; choose another directory", path)
 	}
+	if err := os.MkdirAll(path, 0o777); err != nil {
+		return cannotWrite(path, err)
+	}
+	// Exports take turns, as under `make -j`, where the directory itself can be
+	// locked. A lock file would be litter among the user's own.
+	if lock := flock.New(path, flock.SetFlag(os.O_RDONLY)); lock.Lock() == nil {
+		defer lock.Unlock()
+	}
 	data, err := os.ReadFile(filepath.Join(path, exportedName))
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return fmt.Errorf("cannot write to %s: %w", path, err)
+		return cannotWrite(path, err)
 	}
 	entry := func(name string, data []byte) string { return fmt.Sprintf("%016x %s\n", xxhash.Sum64(data), name) }
 	ours := map[string]bool{}
@@ -36,18 +45,11 @@ func Export(path string, files []File) error {
 	for _, f := range files {
 		ours[entry(f.Name, f.Data)] = true
 		name := filepath.Join(path, f.Name)
-		info, err := os.Lstat(name)
-		if errors.Is(err, fs.ErrNotExist) {
+		old, there := present(name)
+		if !there {
 			continue
 		}
-		var old []byte
-		if err == nil && info.Mode().IsRegular() {
-			old, err = os.ReadFile(name)
-		}
-		if err != nil {
-			return fmt.Errorf("cannot write to %s: %w", path, err)
-		}
-		if !info.Mode().IsRegular() || !ours[entry(f.Name, old)] {
+		if old == nil || !ours[entry(f.Name, old)] {
 			return fmt.Errorf("%s was not written by ratebench, or has been edited since; move it away, or choose another directory", name)
 		}
 		if !slices.Equal(old, f.Data) {
@@ -62,10 +64,8 @@ func Export(path string, files []File) error {
 	if err := record(); err != nil {
 		return err
 	}
-	for _, f := range files {
-		if err := d.write(f.Name, f.Data, false); err != nil {
-			return err
-		}
+	if err := d.writeAll(files); err != nil {
+		return err
 	}
 	for _, line := range replaced {
 		delete(ours, line)

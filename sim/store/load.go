@@ -28,6 +28,9 @@ type Fits struct {
 // Load reads the fits of the run in dir that request asks for. Of rows with
 // the same key it keeps the first.
 func Load(dir string, m *Manifest, request []Scenario) (*Results, error) {
+	if err := CheckMemory(request); err != nil {
+		return nil, err
+	}
 	results := &Results{Cells: map[Cell]*Fits{}}
 	for cell, replicates := range Replicates(request) {
 		results.Cells[cell] = &Fits{Values: slices.Repeat([]float64{math.NaN()}, replicates), Build: make([]uint16, replicates)}

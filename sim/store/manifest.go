@@ -14,6 +14,7 @@ import (
 	"path/filepath"
 	"slices"
 
+	"github.com/ratebench/ratebench/internal/memory"
 	"github.com/ratebench/ratebench/sim"
 )
 
@@ -107,7 +108,7 @@ func ReadManifest(dir string) (*Manifest, error) {
 	m := new(Manifest)
 	err = json.Unmarshal(data, m)
 	if m.Format > Format {
-		return nil, fmt.Errorf("%s has format version %d, and this program reads up to %d; use a newer one", path, m.Format, Format)
+		return nil, tooNew(path, m.Format)
 	}
 	if err == nil {
 		err = m.check()
@@ -116,6 +117,10 @@ func ReadManifest(dir string) (*Manifest, error) {
 		return nil, fmt.Errorf("%s is damaged, or not ratebench's: %w", path, err)
 	}
 	return m, nil
+}
+
+func tooNew(path string, format int) error {
+	return fmt.Errorf("%s has format version %d, and this program reads up to %d; use a newer one", path, format, Format)
 }
 
 func (m *Manifest) check() error {
@@ -148,15 +153,28 @@ const (
 
 // CheckSize refuses a request past the limits.
 func CheckSize(request []Scenario) error {
-	cells, rows := 0.0, 0.0
+	if cells, rows := size(request); cells > MaxCells || rows > MaxRows {
+		return fmt.Errorf("the request has %.0f cells and %.0f errors to store; the limits are %d and %d", cells, rows, MaxCells, MaxRows)
+	}
+	return nil
+}
+
+// CheckMemory refuses a request that this process could not load and report.
+func CheckMemory(request []Scenario) error {
+	const bytesPerCell, bytesPerRow = 4000, 40
+	cells, rows := size(request)
+	if err := memory.Check(cells*bytesPerCell + rows*bytesPerRow); err != nil {
+		return fmt.Errorf("a report of %.0f errors in %.0f cells %w", rows, cells, err)
+	}
+	return nil
+}
+
+func size(request []Scenario) (cells, rows float64) {
 	for _, s := range request {
 		n := float64(len(s.Truths)) * float64(len(s.Estimators)) * float64(len(s.Metrics)) * float64(len(s.Sizes))
 		cells, rows = cells+n, rows+n*float64(s.Replicates)
 	}
-	if cells > MaxCells || rows > MaxRows {
-		return fmt.Errorf("the request has %.0f cells and %.0f errors to store; the limits are %d and %d", cells, rows, MaxCells, MaxRows)
-	}
-	return nil
+	return cells, rows
 }
 
 // A Cell is a set of replicates, by canonical names.
@@ -183,4 +201,12 @@ func Replicates(request []Scenario) map[Cell]int {
 		}
 	}
 	return cells
+}
+
+// A Sweep places a scenario at one value of a parameter.
+type Sweep struct {
+	Parameter string            `json:"parameter"`
+	Value     float64           `json:"value"`
+	OfNoise   bool              `json:"of_noise,omitempty"`
+	Series    map[string]string `json:"series"` // by estimator
 }

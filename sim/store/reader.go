@@ -1,6 +1,7 @@
 package store
 
 import (
+	"bytes"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -12,6 +13,8 @@ import (
 	"strings"
 
 	"github.com/parquet-go/parquet-go"
+
+	"github.com/ratebench/ratebench/internal/memory"
 )
 
 var ownPart = regexp.MustCompile(`^part-\d{8}T\d{6}-[A-Z2-7]{8}\.parquet$`)
@@ -47,19 +50,14 @@ func scan(dir string, m *Manifest, skip string, visit func(Build, []Row)) error 
 	if err != nil {
 		return err
 	}
-	r := partReader{seed: m.Seed, skip: skip, visit: visit}
+	r := partReader{seed: m.Seed}
 	for _, name := range names {
-		if err := r.readNamed(filepath.Join(dir, partsName, name)); err != nil {
+		if err := r.open(filepath.Join(dir, partsName, name)); err != nil {
 			return err
 		}
-	}
-	return nil
-}
-
-// readNamed is read, with an error that says what to do.
-func (r *partReader) readNamed(path string) error {
-	if err := r.read(path); err != nil {
-		return fmt.Errorf("cannot read %s: %w; move it away, and the next run will compute its fits again", path, err)
+		if err := r.each(skip, func(rows []Row) error { visit(r.info.Build, rows); return nil }); err != nil {
+			return err
+		}
 	}
 	return nil
 }
@@ -67,9 +65,13 @@ func (r *partReader) readNamed(path string) error {
 // A partReader reads column by column, which is several times faster than
 // parquet-go's reflection on rows.
 type partReader struct {
-	seed  uint64
-	skip  string
-	visit func(Build, []Row)
+	seed uint64
+
+	// The open part.
+	path string
+	data bytes.Buffer
+	file *parquet.File
+	info partInfo
 
 	rows    [1024]Row
 	values  [1024]parquet.Value
@@ -98,8 +100,35 @@ var columns = []struct {
 	{name: "metric_seconds", kind: parquet.Float, set: func(r *Row, v *parquet.Value) { r.MetricSeconds = v.Float() }},
 }
 
-func (r *partReader) read(path string) error {
-	f, err := os.Open(path)
+// open reads a part into memory, and checks it.
+func (r *partReader) open(path string) (err error) {
+	r.path, r.info = path, partInfo{}
+	if err := r.load(); errors.Is(err, fs.ErrNotExist) {
+		return fmt.Errorf("%w; if another process is changing the run, try again", err)
+	} else if err != nil {
+		return err
+	}
+	defer r.recoverDamage(&err)
+	data := r.data.Bytes()
+	if held, want := checksum(data); !bytes.Equal(held, want) {
+		return r.unfit(errors.New("it is damaged, by its checksum"))
+	}
+	if r.file, err = parquet.OpenFile(bytes.NewReader(data), int64(len(data)), parquet.SkipPageIndex(true), parquet.SkipBloomFilters(true)); err != nil {
+		return r.unfit(fmt.Errorf("it is cut short or damaged (%w)", err))
+	}
+	switch text, _ := r.file.Lookup(infoKey); {
+	case json.Unmarshal([]byte(text), &r.info) != nil || r.info.Format < 1:
+		return r.unfit(errors.New("ratebench did not write it"))
+	case r.info.Format > Format:
+		return tooNew(path, r.info.Format)
+	case r.info.Seed != r.seed:
+		return r.unfit(fmt.Errorf("it was drawn with seed %d, and the run has seed %d", r.info.Seed, r.seed))
+	}
+	return nil
+}
+
+func (r *partReader) load() error {
+	f, err := os.Open(r.path)
 	if err != nil {
 		return err
 	}
@@ -108,54 +137,76 @@ func (r *partReader) read(path string) error {
 	if err != nil {
 		return err
 	}
-	part, err := parquet.OpenFile(f, stat.Size(), parquet.SkipPageIndex(true), parquet.SkipBloomFilters(true))
-	if err != nil {
-		return err
+	if err := memory.Check(float64(stat.Size())); err != nil {
+		return fmt.Errorf("%s %w", r.path, err)
 	}
-	var info partInfo
-	if text, _ := part.Lookup(infoKey); json.Unmarshal([]byte(text), &info) != nil || info.Format < 1 || info.Format > Format {
-		return errors.New("it has no format version that this program knows")
+	r.data.Reset()
+	r.data.Grow(int(stat.Size()) + bytes.MinRead)
+	_, err = r.data.ReadFrom(f)
+	return err
+}
+
+// unfit returns the error for a part that cannot be used, with what to do.
+func (r *partReader) unfit(why error) error {
+	return fmt.Errorf("cannot read %s: %w; move it away, and the next run will compute its fits again", r.path, why)
+}
+
+// recoverDamage catches the decoder's panics on a damaged part without a checksum.
+func (r *partReader) recoverDamage(err *error) {
+	if p := recover(); p != nil {
+		*err = r.unfit(fmt.Errorf("it is damaged (%v)", p))
 	}
-	if info.Seed != r.seed {
-		return fmt.Errorf("it was drawn with seed %d, and the run has seed %d", info.Seed, r.seed)
-	}
-	for _, group := range part.RowGroups() {
-		if err := r.readGroup(group, info.Build); err != nil {
+}
+
+// each passes the rows of the open part to visit, with one column left unread.
+func (r *partReader) each(skip string, visit func([]Row) error) error {
+	for _, group := range r.file.RowGroups() {
+		if err := r.readGroup(group, skip, visit); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-func (r *partReader) readGroup(group parquet.RowGroup, build Build) error {
+func (r *partReader) readGroup(group parquet.RowGroup, skip string, visit func([]Row) error) error {
 	readers := make([]parquet.ColumnChunkValueReader, len(columns))
 	for i, c := range columns {
 		leaf, ok := group.Schema().Lookup(c.name)
 		if !ok || leaf.Node.Type().Kind() != c.kind {
-			return fmt.Errorf("it lacks the column %s", c.name)
+			return r.unfit(fmt.Errorf("it lacks the column %s", c.name))
 		}
 		readers[i] = parquet.NewColumnChunkValueReader(group.ColumnChunks()[leaf.ColumnIndex])
 		defer readers[i].Close()
 	}
 	for left := int(group.NumRows()); left > 0; left -= len(r.rows) {
 		rows := r.rows[:min(left, len(r.rows))]
-		for i, c := range columns {
-			for rest := rows; len(rest) > 0 && c.name != r.skip; {
-				n, err := readers[i].ReadValues(r.values[:len(rest)])
-				if err != nil && (err != io.EOF || n < len(rest)) {
-					return fmt.Errorf("column %s: %w", c.name, err)
-				}
-				if c.text != nil {
-					r.setText(rest[:n], c.text)
-				} else {
-					for k := range n {
-						c.set(&rest[k], &r.values[k])
-					}
-				}
-				rest = rest[n:]
-			}
+		if err := r.fill(rows, readers, skip); err != nil {
+			return err
 		}
-		r.visit(build, rows)
+		if err := visit(rows); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (r *partReader) fill(rows []Row, readers []parquet.ColumnChunkValueReader, skip string) (err error) {
+	defer r.recoverDamage(&err)
+	for i, c := range columns {
+		for rest := rows; len(rest) > 0 && c.name != skip; {
+			n, err := readers[i].ReadValues(r.values[:len(rest)])
+			if err != nil && (err != io.EOF || n < len(rest)) {
+				return r.unfit(fmt.Errorf("it is damaged (column %s: %w)", c.name, err))
+			}
+			if c.text != nil {
+				r.setText(rest[:n], c.text)
+			} else {
+				for k := range n {
+					c.set(&rest[k], &r.values[k])
+				}
+			}
+			rest = rest[n:]
+		}
 	}
 	return nil
 }

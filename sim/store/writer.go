@@ -58,23 +58,31 @@ type partInfo struct {
 	Format int    `json:"format"`
 	Seed   uint64 `json:"seed"`
 	Build  Build  `json:"build"`
+
+	Checksum string `json:"ratebench_xxh64,omitempty"`
 }
 
 const infoKey = "ratebench"
 
-// maxPartRows bounds the memory that an open part takes.
-const maxPartRows = 1 << 19
+// These bound the memory that a part takes, to write and to read.
+const (
+	maxPartRows       = 1 << 19
+	maxPartParameters = 1 << 25 // bytes
+)
 
 // A Writer gathers rows into parts. One goroutine uses it at a time.
 type Writer struct {
-	dir     *Dir
-	encoder *parquet.GenericWriter[Row]
-	part    bytes.Buffer
-	rows    int
+	dir              *Dir
+	info             partInfo
+	encoder          *parquet.GenericWriter[Row]
+	part             bytes.Buffer
+	rows, parameters int
 }
 
 // NewWriter returns a writer of parts for the manifest given to Begin.
-func (d *Dir) NewWriter() *Writer { return &Writer{dir: d} }
+func (d *Dir) NewWriter() *Writer {
+	return &Writer{dir: d, info: partInfo{Seed: d.Manifest.Seed, Build: d.Manifest.Build}}
+}
 
 // Write adds rows to the open part. They are safe only after Flush.
 func (w *Writer) Write(rows []Row) error {
@@ -82,7 +90,7 @@ func (w *Writer) Write(rows []Row) error {
 		return nil
 	}
 	if w.encoder == nil {
-		info, err := json.Marshal(partInfo{Format, w.dir.Manifest.Seed, w.dir.Manifest.Build})
+		info, err := json.Marshal(partInfo{Format, w.info.Seed, w.info.Build, blankChecksum})
 		if err != nil {
 			return err
 		}
@@ -91,7 +99,10 @@ func (w *Writer) Write(rows []Row) error {
 	if _, err := w.encoder.Write(rows); err != nil {
 		return err
 	}
-	if w.rows += len(rows); w.rows >= maxPartRows {
+	for i := range rows {
+		w.parameters += len(rows[i].Parameters)
+	}
+	if w.rows += len(rows); w.rows >= maxPartRows || w.parameters >= maxPartParameters {
 		return w.Flush()
 	}
 	return nil
@@ -105,10 +116,11 @@ func (w *Writer) Flush() error {
 	if err := w.encoder.Close(); err != nil {
 		return err
 	}
+	copy(checksum(w.part.Bytes()))
 	name := fmt.Sprintf("part-%s-%s.parquet", time.Now().UTC().Format("20060102T150405"), rand.Text()[:8])
 	err := w.dir.write(filepath.Join(partsName, name), w.part.Bytes(), true)
 	w.part.Reset()
 	w.encoder.Reset(&w.part)
-	w.rows = 0
+	w.rows, w.parameters = 0, 0
 	return err
 }
