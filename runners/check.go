@@ -6,6 +6,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/ratebench/ratebench/internal/memory"
 	"github.com/ratebench/ratebench/sim"
 	"github.com/ratebench/ratebench/sim/metrics"
 	"github.com/ratebench/ratebench/sim/store"
@@ -33,8 +34,11 @@ func (p *Plan) Check() error {
 	if _, err := p.workersInMemory(); err != nil {
 		return err
 	}
-	small, large := map[store.Cell][]bool{}, map[store.Cell][]bool{}
-	add := func(trials map[store.Cell][]bool, s store.Scenario, n int) {
+	if err := p.checkNamesakes(); err != nil {
+		return err
+	}
+	small, large := FitSet{}, FitSet{}
+	add := func(trials FitSet, s store.Scenario, n int) {
 		s.Sizes = []int{n}
 		for cell := range store.Replicates([]store.Scenario{s}) {
 			trials[cell] = []bool{true}
@@ -78,8 +82,8 @@ func (p *Plan) try(w *fitter, j *job, scripts map[scriptTrial]bool) error {
 	}
 	for _, f := range j.fits {
 		estimator := st.estimators.labels[f.name]
-		if err := guard(func() error { _, err := w.tell(&f); return err }); err != nil {
-			return fmt.Errorf("estimator %s does not apply to truth %s: %w", estimator, truth, err)
+		if err := w.admit(&f, estimator, "truth "+truth); err != nil {
+			return err
 		}
 		trial := scriptTrial{j.scenario, f.name, j.model.Counts, j.model.Truth.Shape().Kind == sim.Atoms}
 		estimate, fitErr := sim.Estimate(nil), errTried
@@ -91,9 +95,6 @@ func (p *Plan) try(w *fitter, j *job, scripts map[scriptTrial]bool) error {
 			return fmt.Errorf("estimator %s does not apply to truth %s%s: %w", estimator, truth, at, fitErr)
 		}
 		for _, m := range f.measures {
-			if err := guard(func() error { _, err := w.prepare(&m); return err }); err != nil {
-				return fmt.Errorf("metric %s does not apply to truth %s: %w", m.name, truth, err)
-			}
 			// Every distance applies to an opaque density, and trying one may be slow.
 			_, isDistance := m.metric.(metrics.Distance)
 			if _, declared := estimate.(sim.Shaper); fitErr != nil || isDistance && !declared && !trial.counts && !trial.discrete {
@@ -115,9 +116,9 @@ func (p *Plan) workersInMemory() (int, error) {
 			largest = max(largest, slices.Max(s.Sizes))
 		}
 	}
-	need, have := float64(largest)*bytesPerValue, float64(memoryLimit())
-	if need > have {
-		return 0, fmt.Errorf("n = %d does not fit in memory: it needs about %.3g GB, and there are %.3g GB; --counts draws bin counts in place of values, and reaches n = 2^44", largest, need/1e9, have/1e9)
+	need, have := float64(largest)*bytesPerValue, memory.Limit()
+	if err := memory.Check(need); err != nil {
+		return 0, fmt.Errorf("n = %d %w; --counts draws bin counts in place of values, and reaches n = 2^44", largest, err)
 	}
 	if counts {
 		need = min(max(need, bytesForCounts), have)

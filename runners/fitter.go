@@ -143,6 +143,20 @@ func (w *fitter) prepare(m *measure) (score sim.Score, err error) {
 	return score, err
 }
 
+// admit refuses an oracle, or a metric of it, that does not apply to the job's
+// truth. The error calls them by these words.
+func (w *fitter) admit(f *fit, estimator, truth string) error {
+	if err := guard(func() error { _, err := w.tell(f); return err }); err != nil {
+		return fmt.Errorf("estimator %s does not apply to %s: %w", estimator, truth, err)
+	}
+	for _, m := range f.measures {
+		if err := guard(func() error { _, err := w.prepare(&m); return err }); err != nil {
+			return fmt.Errorf("metric %s does not apply to %s: %w", m.name, truth, err)
+		}
+	}
+	return nil
+}
+
 // guard returns f's error, or its panic as one.
 func guard(f func() error) (err error) {
 	defer func() {

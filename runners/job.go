@@ -5,6 +5,7 @@ import (
 	"sync/atomic"
 
 	"github.com/ratebench/ratebench/sim"
+	"github.com/ratebench/ratebench/sim/store"
 )
 
 // A job is the samples of one size from one truth, with all that is done to them.
@@ -17,6 +18,12 @@ type job struct {
 	fits       []fit
 	replicates int          // the most that any cell wants
 	claimed    atomic.Int64 // replicates handed out so far
+}
+
+// newJob returns the job of a cell's samples, as yet without fits.
+func (st *study) newJob(c store.Cell) *job {
+	model := sim.Model{Truth: st.truths.byName[c.Truth], Noise: st.noises.byName[c.Noise], Counts: c.Counts}
+	return &job{scenario: c.Scenario, model: model, truthName: c.Truth, noiseName: c.Noise, n: c.N}
 }
 
 // A fit is an estimator, with the metrics that measure it.
@@ -61,8 +68,7 @@ func (p *Plan) jobs(wanted FitSet) []*job {
 	for _, c := range wanted.Cells() {
 		st := p.studies[c.Scenario]
 		if j == nil || j.n != c.N || j.scenario != c.Scenario || j.truthName != c.Truth || j.noiseName != c.Noise || j.model.Counts != c.Counts {
-			model := sim.Model{Truth: st.truths.byName[c.Truth], Noise: st.noises.byName[c.Noise], Counts: c.Counts}
-			j = &job{scenario: c.Scenario, model: model, truthName: c.Truth, noiseName: c.Noise, n: c.N}
+			j = st.newJob(c)
 			jobs = append(jobs, j)
 		}
 		if len(j.fits) == 0 || j.fits[len(j.fits)-1].name != c.Estimator {

@@ -1,6 +1,7 @@
 package runners
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -49,7 +50,10 @@ func NewPlan(scenarios ...sim.Scenario) (*Plan, error) {
 		}
 		p.request = append(p.request, described...)
 	}
-	return p, store.CheckSize(p.request)
+	if err := cmp.Or(store.CheckSize(p.request), store.CheckMemory(p.request)); err != nil {
+		return nil, err
+	}
+	return p, nil
 }
 
 func (st *study) addAll(s sim.Scenario) ([]store.Scenario, error) {
@@ -96,6 +100,9 @@ func (st *study) add(s sim.Scenario) (d store.Scenario, err error) {
 			return d, fmt.Errorf("a profile does not apply to the discrete truth %s; use point or ise", t.Label)
 		}
 	}
+	if err := store.CheckSize([]store.Scenario{d}); err != nil {
+		return d, err // before its claims are multiplied out
+	}
 	for i, c := range s.Claims {
 		claims, err := expand(c, d, named)
 		if err != nil {
@@ -134,12 +141,17 @@ func (st *study) describeMetrics(d *store.Scenario, list []sim.Metric) {
 	}
 }
 
+// MaxSizes is the most sample sizes that a scenario may have.
+const MaxSizes = 10_000
+
 func checkCounts(s sim.Scenario) error {
 	switch {
 	case s.Replicates < 1:
 		return fmt.Errorf("replicates must be at least 1, not %d", s.Replicates)
 	case len(s.Sizes) == 0:
 		return errors.New("it has no sample sizes")
+	case len(s.Sizes) > MaxSizes:
+		return fmt.Errorf("it has %d sample sizes, and the limit is %d", len(s.Sizes), MaxSizes)
 	case !(0 <= s.AllowFailures && s.AllowFailures <= 1):
 		return fmt.Errorf("the fraction of failures allowed must be from 0 to 1, not %g", s.AllowFailures)
 	}
@@ -169,6 +181,8 @@ type roster[T interface{ Name() string }] struct {
 	byName map[string]T
 	labels map[string]string // by name
 	names  map[string]string // by label
+
+	namesakes map[string][]T // by name: later entries that are not known to equal the first
 }
 
 // add checks one scenario's list, and returns its names and labels.
@@ -177,7 +191,7 @@ func (r *roster[T]) add(kind string, list []T, unlabel func(T) (T, string)) ([]s
 		return nil, fmt.Errorf("it has no %s", kind)
 	}
 	if r.byName == nil {
-		r.byName, r.labels, r.names = map[string]T{}, map[string]string{}, map[string]string{}
+		*r = roster[T]{map[string]T{}, map[string]string{}, map[string]string{}, map[string][]T{}}
 	}
 	var named []store.Named
 	for i, item := range list {
@@ -204,7 +218,8 @@ func (r *roster[T]) add(kind string, list []T, unlabel func(T) (T, string)) ([]s
 		if other, ok := r.names[label]; ok && other != name {
 			return nil, fmt.Errorf("the label %q is given to both %s and %s", label, other, name)
 		}
-		r.byName[name], r.labels[name], r.names[label] = item, label, name
+		r.list(name, item)
+		r.labels[name], r.names[label] = label, name
 		named = append(named, store.Named{Name: name, Label: label})
 	}
 	return named, nil

@@ -2,7 +2,6 @@ package runners
 
 import (
 	"errors"
-	"fmt"
 	"maps"
 	"math"
 
@@ -66,18 +65,14 @@ func (m Measurement) Failure() string {
 
 // Check refuses an oracle or a metric that does not apply to the truth.
 func (t *Trial) Check(e sim.Estimator, metrics []sim.Metric) error {
-	if err := guard(func() error { _, err := t.w.tell(t.fitOf(e)); return err }); err != nil {
-		return fmt.Errorf("estimator %s does not apply to the truth: %w", e.Name(), err)
+	if len(metrics) > 0 && t.w.job.model.Truth == nil {
+		return errors.New("a metric needs a truth")
 	}
+	f := t.fitOf(e)
 	for _, m := range metrics {
-		if t.w.job.model.Truth == nil {
-			return errors.New("a metric needs a truth")
-		}
-		if err := guard(func() error { _, err := t.w.prepare(&measure{name: m.Name(), metric: m}); return err }); err != nil {
-			return fmt.Errorf("metric %s does not apply to the truth: %w", m.Name(), err)
-		}
+		f.measures = append(f.measures, measure{name: m.Name(), metric: m})
 	}
-	return nil
+	return t.w.admit(f, e.Name(), "the truth")
 }
 
 func (t *Trial) fitOf(e sim.Estimator) *fit {

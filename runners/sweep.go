@@ -24,7 +24,9 @@ func (st *study) addSwept(s sim.Scenario) ([]store.Scenario, error) {
 		at.Estimators = slices.Clone(s.Estimators)
 		var swept []string // the series of the estimators that follow the scenario's own
 		if sweep.Noise != nil {
-			at.Noise = sweep.Noise(value)
+			if at.Noise = sweep.Noise(value); at.Noise != nil && slices.ContainsFunc(list, func(d store.Scenario) bool { return d.Noise.Name == at.Noise.Name() }) {
+				return nil, fmt.Errorf("its sweep has the noise %s at two values; give each a name of its own", at.Noise.Name())
+			}
 		} else {
 			at.Claims = nil // they may compare one value with another
 			for _, e := range sweep.Estimators(value) {
@@ -58,9 +60,11 @@ func (st *study) addSwept(s sim.Scenario) ([]store.Scenario, error) {
 	}
 	// The claims go with one more scenario, which holds the estimators of all the others.
 	s.Estimators = nil
+	listed := map[string]bool{}
 	for _, at := range list {
 		for _, e := range at.Estimators {
-			if !slices.ContainsFunc(s.Estimators, func(o sim.Estimator) bool { return o.Name() == e.Name }) {
+			if !listed[e.Name] {
+				listed[e.Name] = true
 				s.Estimators = append(s.Estimators, sim.LabeledEstimator{Label: e.Label, Estimator: st.estimators.byName[e.Name]})
 			}
 		}
@@ -68,6 +72,8 @@ func (st *study) addSwept(s sim.Scenario) ([]store.Scenario, error) {
 	whole, err := st.add(s)
 	return append(list, whole), err
 }
+
+const maxSweepValues = 1000
 
 func checkSweep(s sim.Scenario) error {
 	switch sweep := s.Sweep; {
@@ -79,6 +85,8 @@ func checkSweep(s sim.Scenario) error {
 		return errors.New("varies the noise, so it can have no other")
 	case len(sweep.Values) == 0:
 		return errors.New("has no values")
+	case len(sweep.Values) > maxSweepValues:
+		return fmt.Errorf("has %d values, and the limit is %d", len(sweep.Values), maxSweepValues)
 	}
 	for i, v := range s.Sweep.Values {
 		if math.IsNaN(v-v) || i > 0 && v <= s.Sweep.Values[i-1] {

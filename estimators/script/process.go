@@ -188,7 +188,7 @@ func (p *process) broken(err error) error {
 	case errors.Is(err, os.ErrDeadlineExceeded):
 		p.end(0)
 		return errTimeout
-	case errors.Is(err, errGarbled):
+	case errors.Is(err, errGarbled), errors.Is(err, errTooLarge):
 		p.end(0)
 		return fmt.Errorf("%s was stopped: %w", p.title, err)
 	}

@@ -45,9 +45,13 @@ const (
 	separator  = "\x1f"
 	maxNumbers = 1 << 25 // from a worker
 	maxText    = 1 << 22
+	maxNodes   = 1 << 20 // of a grid
 )
 
-var errGarbled = errors.New("its reply is garbled")
+var (
+	errGarbled  = errors.New("its reply is garbled")
+	errTooLarge = errors.New("its reply is too large")
+)
 
 func appendNumbers(b []byte, x ...float64) []byte {
 	for _, v := range x {
@@ -89,10 +93,14 @@ func (d *decoder) next() (m message, err error) {
 		return m, errGarbled
 	}
 	count, length := int(head[1]), int(head[2])
-	if count > maxNumbers {
-		return m, fmt.Errorf("%w: it has %d numbers, and the limit is %d", errGarbled, count, maxNumbers)
-	}
 	m.kind = kind(head[0])
+	// The name of each parameter takes a byte or more.
+	if m.kind == kindGrid && count > 2*maxNodes+length {
+		return m, fmt.Errorf("%w: the grid has about %d nodes, and the limit is %d", errTooLarge, count/2, maxNodes)
+	}
+	if count > maxNumbers {
+		return m, fmt.Errorf("%w: it has %d numbers, and the limit is %d", errTooLarge, count, maxNumbers)
+	}
 	if m.numbers, err = d.read(count); err != nil || length == 0 {
 		return m, err
 	}

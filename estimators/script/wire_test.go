@@ -2,6 +2,7 @@ package script
 
 import (
 	"bytes"
+	"errors"
 	"math"
 	"slices"
 	"testing"
@@ -47,6 +48,13 @@ func FuzzReply(f *testing.F) {
 			}
 		}
 	})
+}
+
+func TestAGridPastTheLimitIsRefusedByItsHeader(t *testing.T) {
+	head := appendNumbers(nil, float64(kindGrid), 2*(maxNodes+1), 0)
+	if _, err := (&decoder{from: bytes.NewReader(head)}).next(); !errors.Is(err, errTooLarge) {
+		t.Errorf("got %v", err)
+	}
 }
 
 func TestGridIsLinearWithJumpsAndZeroOutside(t *testing.T) {

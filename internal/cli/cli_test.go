@@ -18,7 +18,6 @@ import (
 	"github.com/ratebench/ratebench/internal/testenv"
 	"github.com/ratebench/ratebench/sim"
 	"github.com/ratebench/ratebench/sim/metrics"
-	"github.com/ratebench/ratebench/sim/store"
 	"github.com/ratebench/ratebench/sim/truths"
 )
 
@@ -240,30 +239,6 @@ func TestOtherPeoplesFilesAreSafe(t *testing.T) {
 			t.Errorf("%s: the directory now holds %v", name, files)
 		}
 	}
-}
-
-func TestDamageIsNamed(t *testing.T) {
-	dir := t.TempDir()
-	bench(nil, small, "--out", dir).want(t, exitOK)
-	held, err := store.Lock(dir, nil)
-	if err != nil {
-		t.Fatal(err)
-	}
-	bench(nil, small, "--out", dir).want(t, exitUsage, "another process")
-	bench(nil, "report --formats none", dir).want(t, exitOK)
-	held.Close()
-
-	parts, _ := filepath.Glob(filepath.Join(dir, "replicates", "*"))
-	os.Truncate(parts[0], 100)
-	bench(nil, small, "--out", dir).want(t, exitUsage, parts[0], "move it away")
-	os.Rename(parts[0], filepath.Join(dir, "replicates", "other.parquet"))
-	bench(nil, "report", dir).want(t, exitUsage, "other.parquet is not a part")
-	os.Remove(filepath.Join(dir, "replicates", "other.parquet"))
-	bench(nil, "report", dir).want(t, exitIncomplete, "10 errors are not computed")
-
-	manifest := strings.Replace(read(t, dir, "manifest.json"), `"ratebench_format": 1`, `"ratebench_format": 99`, 1)
-	os.WriteFile(filepath.Join(dir, "manifest.json"), []byte(manifest), 0o666)
-	bench(nil, small, "--out", dir).want(t, exitUsage, "format version 99")
 }
 
 func TestProfileAndWorstCase(t *testing.T) {

@@ -15,6 +15,7 @@ import (
 	"github.com/ratebench/ratebench/reports/gate"
 	"github.com/ratebench/ratebench/reports/tables"
 	"github.com/ratebench/ratebench/runners"
+	"github.com/ratebench/ratebench/sim/store"
 )
 
 func (a *app) gateCommands() []*cobra.Command {
@@ -60,6 +61,17 @@ bench compare before after --markdown summary.md --junit gate.xml --max-slowdown
 }
 
 func (a *app) compare(dirs []string, f compareFlags) error {
+	var both []store.Scenario
+	for _, dir := range dirs {
+		m, err := store.ReadManifest(dir)
+		if err != nil {
+			return err
+		}
+		both = append(both, m.Request...)
+	}
+	if err := store.CheckMemory(both); err != nil {
+		return err
+	}
 	var runs [2]*reports.Report
 	var problems [2]error
 	var group sync.WaitGroup

@@ -28,6 +28,8 @@ type fitFlags struct {
 
 var fitFormats = []string{"table", "csv", "json"}
 
+const maxPoints = 100_000
+
 func (a *app) fitCommand() *cobra.Command {
 	var f fitFlags
 	c := &cobra.Command{
@@ -69,6 +71,7 @@ bench fit draws.txt --estimator kde:h=oracle --truth mw10 --metric l1 --metric k
 	flags.StringSliceVar(&f.Skip, "skip", nil, "`lines` to leave out, such as 1-3,65")
 	flags.StringArrayVar(&f.Missing, "missing", nil, "a `text` that stands for a missing value, besides NA and the like (repeats)")
 	flags.BoolVar(&f.KeepTotals, "keep-totals", false, "take a row that looks like a total for an observation")
+	flags.BoolVar(&f.KeepCodes, "keep-codes", false, "take a number that looks like a code, such as -999, for an observation")
 	return c
 }
 
@@ -88,6 +91,9 @@ func (f fitFlags) request() (r fitRequest, err error) {
 	}
 	if _, err := plotFormat(f.plot); err != nil {
 		return r, err
+	}
+	if len(f.at) > maxPoints {
+		return r, fmt.Errorf("--at has %d points, and the limit is %d", len(f.at), maxPoints)
 	}
 	if r.at, err = parseAll("--at", f.at, spec.ParseNumber); err != nil {
 		return r, err
@@ -267,7 +273,10 @@ func (a *app) readData(path string, f fitFlags) (data *datafile.Data, source str
 	if target, err := os.Stat(f.plot); err == nil && os.SameFile(info, target) {
 		return nil, "", fmt.Errorf("--plot %s would overwrite the data; choose another name", f.plot)
 	}
-	if data, err = datafile.Read(file, f.Options); err != nil {
+	if err = datafile.CheckSize(info.Size()); err == nil {
+		data, err = datafile.Read(file, f.Options)
+	}
+	if err != nil {
 		return nil, "", fmt.Errorf("%s: %w", source, err)
 	}
 	for _, note := range data.Notes {

@@ -65,7 +65,7 @@ func (a *app) merge(ctx context.Context, out string, shards []string, o output) 
 	}
 	defer dir.Close()
 	if dir.Manifest != nil {
-		if err := checkTarget(dir.Manifest, m); err != nil {
+		if err := checkTarget(dir, m); err != nil {
 			return fmt.Errorf("cannot merge into %s: %w; choose another directory", out, err)
 		}
 		m.AddScripts(dir.Manifest)
@@ -102,17 +102,31 @@ func readShards(shards []string) (first *store.Manifest, counts []int, err error
 	return first, counts, nil
 }
 
-// checkTarget returns why the run held cannot take shards of m, or nil.
-func checkTarget(held, m *store.Manifest) error {
+// checkTarget returns why the run in dir cannot take shards of m, or nil.
+func checkTarget(dir *store.Dir, m *store.Manifest) error {
+	held := dir.Manifest
 	switch err := m.Mixable(held); {
 	case err != nil:
 		return err
 	case held.Shard.Count > 0:
 		return fmt.Errorf("it is shard %s, and merging changes no shard", held.Shard)
-	case m.Covers(held) || held.Covers(m):
+	case held.Covers(m):
 		return nil
+	case !m.Covers(held):
+		return m.Same(held)
 	}
-	return m.Same(held)
+	// --keep checked another build's fits only in the cells of its own request.
+	stored, err := store.Load(dir.Path, held, m.Request)
+	if err != nil {
+		return err
+	}
+	checked := store.Replicates(held.Request)
+	for cell, fits := range stored.Cells {
+		if checked[cell] == 0 && slices.ContainsFunc(fits.Build, func(b uint16) bool { return b > 0 && stored.Builds[b-1].ID != m.Build.ID }) {
+			return errors.New("it keeps fits that other code computed for these shards' request, and only `run` can check them")
+		}
+	}
+	return nil
 }
 
 // wholeCommand returns the command that runs all of a shard's request, into out.

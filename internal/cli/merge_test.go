@@ -139,6 +139,27 @@ func TestMergeRefusesBeforeItWrites(t *testing.T) {
 	}
 }
 
+// The directory is as --keep leaves it: with another build's fits, some of them unchecked.
+func TestMergeRefusesUncheckedFitsOfAnotherBuild(t *testing.T) {
+	t.Parallel()
+	both, source, kept := small+"--estimator histogram ", t.TempDir(), t.TempDir()
+	bench(nil, both, "--out", source).want(t, exitOK)
+	m, _ := store.ReadManifest(source)
+	m.Build.ID = "another"
+	dir, err := store.Lock(kept, nil)
+	if err != nil || dir.Begin(m) != nil {
+		t.Fatal("cannot begin a run: ", err)
+	}
+	w := dir.NewWriter()
+	store.Scan(source, m, func(_ store.Build, rows []store.Row) { w.Write(rows) })
+	w.Flush()
+	dir.Close()
+	bench(nil, small+"--keep", "--out", kept).want(t, exitOK, "reusing")
+	merge(kept, source).want(t, exitUsage, "only `run` can check them")
+	bench(nil, both, "--out", kept).want(t, exitOK, "reusing")
+	merge(kept, source).want(t, exitOK)
+}
+
 func TestShardsMayBeEmptyAndHaveTheirOwnDirectories(t *testing.T) {
 	t.Chdir(t.TempDir())
 	const line = "run --truth normal --estimator kde --sizes 50 --replicates 2 --shard"

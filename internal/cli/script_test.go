@@ -180,7 +180,7 @@ def fit(x):
   os.rename("DIR/new", "DIR/alive")
   ctypes.PyDLL(None).sleep(100)`)
 	cmd := exec.Command(os.Args[0], d.args("")...)
-	cmd.Env = append(os.Environ(), "RATEBENCH_AS_COMMAND=1")
+	cmd.Env = append(os.Environ(), commandVariable+"=0s")
 	if err := cmd.Start(); err != nil {
 		t.Fatal(err)
 	}

@@ -5,9 +5,9 @@ import (
 	"math"
 	"strconv"
 	"strings"
-)
 
-const maxSizes = 10000
+	"github.com/ratebench/ratebench/runners"
+)
 
 // parseSizes reads sizes and ranges, separated by commas. A range FROM..TO
 // doubles, or with xK multiplies by K, as far as TO.
@@ -43,8 +43,8 @@ func parseSizes(text string) ([]int, error) {
 				sizes = append(sizes, int(previous))
 			}
 		}
-		if len(sizes) > maxSizes {
-			return nil, fmt.Errorf("there are over %d sizes", maxSizes)
+		if len(sizes) > runners.MaxSizes {
+			return nil, fmt.Errorf("there are over %d sizes", runners.MaxSizes)
 		}
 	}
 	return sizes, nil

@@ -147,6 +147,14 @@ func (c *collector) finish(skipped tally) (*Data, error) {
 	if err := c.settle(c.Decimal, c.doubt); err != nil {
 		return nil, err
 	}
+	if err := checkValues(len(c.values)); err != nil {
+		return nil, err
+	}
+	if !c.KeepCodes {
+		if err := checkCodes(c.values); err != nil {
+			return nil, err
+		}
+	}
 	if !c.KeepTotals && endsWithSum(c.values) {
 		text := fmt.Sprintf("line %d: %s is the sum of the values before it, like a row of totals; leave it out with --skip %[1]d, or keep it with --keep-totals",
 			c.last.number, quote(c.last.text))

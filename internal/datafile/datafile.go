@@ -24,6 +24,9 @@ type Options struct {
 
 	// KeepTotals takes a row that looks like a total for an observation.
 	KeepTotals bool
+
+	// KeepCodes takes a number that looks like a code, such as -999, for an observation.
+	KeepCodes bool
 }
 
 // Data is a column of finite numbers.
@@ -45,12 +48,15 @@ func Read(r io.Reader, o Options) (*Data, error) {
 	}
 	src := newSource(r, skip)
 	var head []line
-	for len(head) < headLines {
+	for held := 0; len(head) < headLines; {
 		l, ok := src.next()
 		if !ok {
 			break
 		}
-		head = append(head, l)
+		head, held = append(head, l), held+len(l.text)
+		if err := checkHeld(held); err != nil {
+			return nil, err
+		}
 	}
 	if src.err != nil {
 		return nil, src.err

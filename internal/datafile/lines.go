@@ -3,6 +3,7 @@ package datafile
 import (
 	"bufio"
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -30,6 +31,7 @@ type source struct {
 	buffer  []byte   // read, but short of a line break
 	block   string   // whole lines
 	pending []string // further blocks
+	read    int64    // bytes so far
 	done    bool
 	number  int
 	skip    [][2]int
@@ -95,7 +97,10 @@ func (s *source) fill() {
 	n, err := io.ReadFull(s.r, s.buffer[old:])
 	s.buffer = s.buffer[:old+n]
 	end := len(s.buffer)
-	switch {
+	s.read += int64(n)
+	switch s.err = cmp.Or(CheckSize(s.read), checkHeld(end)); {
+	case s.err != nil:
+		return
 	case bytes.IndexByte(s.buffer[old:], 0) >= 0:
 		s.err = errors.New("it is not text; save it as CSV in UTF-8")
 		return

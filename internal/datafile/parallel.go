@@ -12,6 +12,9 @@ const batch = 32
 // parallel; one whose meaning may depend on its neighbours is then read in order.
 func (c *collector) addRest(src *source) error {
 	for {
+		if err := checkValues(c.before + len(c.values)); err != nil {
+			return err
+		}
 		src.readAhead(batch)
 		if src.block == "" && len(src.pending) == 0 {
 			return src.err

@@ -73,16 +73,14 @@ const (
 // A Writer gathers rows into parts. One goroutine uses it at a time.
 type Writer struct {
 	dir              *Dir
-	info             partInfo
+	info             partInfo // of the part that the rows come from, or zero for new rows
 	encoder          *parquet.GenericWriter[Row]
 	part             bytes.Buffer
 	rows, parameters int
 }
 
 // NewWriter returns a writer of parts for the manifest given to Begin.
-func (d *Dir) NewWriter() *Writer {
-	return &Writer{dir: d, info: partInfo{Seed: d.Manifest.Seed, Build: d.Manifest.Build}}
-}
+func (d *Dir) NewWriter() *Writer { return &Writer{dir: d} }
 
 // Write adds rows to the open part. They are safe only after Flush.
 func (w *Writer) Write(rows []Row) error {
@@ -90,6 +88,9 @@ func (w *Writer) Write(rows []Row) error {
 		return nil
 	}
 	if w.encoder == nil {
+		if w.info.Format == 0 {
+			w.info = partInfo{Seed: w.dir.Manifest.Seed, Build: w.dir.Manifest.Build}
+		}
 		info, err := json.Marshal(partInfo{Format, w.info.Seed, w.info.Build, blankChecksum})
 		if err != nil {
 			return err

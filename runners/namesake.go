@@ -1,0 +1,92 @@
+package runners
+
+import (
+	"fmt"
+	"reflect"
+	"slices"
+
+	"github.com/ratebench/ratebench/sim"
+	"github.com/ratebench/ratebench/sim/store"
+)
+
+// Within a study a name stands for one thing, since fits are stored by name.
+// Functions cannot be compared, so namesakes are told apart by what they do.
+
+// checkNamesakes refuses a study that has two things of one name which differ.
+func (p *Plan) checkNamesakes() error {
+	var w fitter
+	for _, s := range p.request {
+		st := p.studies[s.Name]
+		for kind, truths := range map[string]*roster[sim.Truth]{"truths": &st.truths, "noises": &st.noises} {
+			for _, named := range append(slices.Clone(s.Truths), s.Noise) {
+				if truths.differ(named.Name, behaviourOfTruth) {
+					return errNamesakes(s, kind, named)
+				}
+			}
+		}
+		for _, named := range s.Estimators {
+			if st.estimators.differ(named.Name, func(e sim.Estimator) string { return w.behaviour(st, &s, named.Name, e) }) {
+				return errNamesakes(s, "estimators", named)
+			}
+		}
+	}
+	return nil
+}
+
+func errNamesakes(s store.Scenario, kind string, named store.Named) error {
+	return fmt.Errorf("scenario %s: two different %s have the name %q; give each its own", s.Name, kind, named.Name)
+}
+
+// list makes item the one of its name, or else notes it as a namesake.
+func (r *roster[T]) list(name string, item T) {
+	if first, ok := r.byName[name]; !ok {
+		r.byName[name] = item
+	} else if !reflect.DeepEqual(first, item) {
+		r.namesakes[name] = append(r.namesakes[name], item)
+	}
+}
+
+// differ reports whether any namesake behaves otherwise than the first of its
+// name. Nothing can be told of one that does not even behave like itself.
+func (r *roster[T]) differ(name string, behaviour func(T) string) bool {
+	if len(r.namesakes[name]) == 0 {
+		return false
+	}
+	first := behaviour(r.byName[name])
+	if slices.ContainsFunc(r.namesakes[name], func(o T) bool { return behaviour(o) != first }) && behaviour(r.byName[name]) == first {
+		return true
+	}
+	delete(r.namesakes, name)
+	return false
+}
+
+func behaviourOfTruth(t sim.Truth) string {
+	x := make([]float64, 16)
+	err := guard(func() error {
+		s, err := sim.Draw(t, 1, len(x), 1)
+		if err == nil {
+			x, err = s.Values(x[:0])
+		}
+		return err
+	})
+	return fmt.Sprint(x, err)
+}
+
+// behaviour describes e's estimate from one small sample of the scenario.
+func (w *fitter) behaviour(st *study, s *store.Scenario, name string, e sim.Estimator) string {
+	w.draw(st.newJob(s.Cell(s.Truths[0].Name, "", "", min(s.Sizes[0], trialSize))), 1)
+	clear(w.told)
+	var parameters string
+	x, y := make([]float64, 16), make([]float64, 16)
+	estimate, err := w.estimate(&fit{name: name, estimator: e}, &parameters)
+	if err == nil {
+		err = guard(func() error {
+			for i := range x {
+				x[i] = w.sample.Quantile(float64(i) / float64(len(x)-1))
+			}
+			estimate.Density(y, x)
+			return nil
+		})
+	}
+	return fmt.Sprint(y, parameters, err)
+}
