@@ -145,6 +145,17 @@ func TestParseSizes(t *testing.T) {
 	}
 }
 
+func TestRangesOfTruths(t *testing.T) {
+	dir, out := t.TempDir(), t.TempDir()
+	bench(nil, "run --truth mw9..mw11 --truth bd2..1:from=0.5 --estimator kde --sizes 20 --replicates 2 --formats csv", "--out", dir).want(t, exitOK)
+	bench(nil, "report --truth mw10..mw11 --formats csv", dir, "--out", out).want(t, exitOK)
+	if got := fmt.Sprint(column(t, dir, "summary.csv", "truth"), column(t, out, "summary.csv", "truth")); got != "[mw9 mw10 mw11 bd2:from=0.5 bd1:from=0.5] [mw10 mw11]" {
+		t.Errorf("the truths are %s", got)
+	}
+	bench(nil, small+"--truth mw14..mw16", "--out", dir).want(t, exitUsage, `unknown truth "mw16"`)
+	bench(nil, small+"--truth mw1..bd2", "--out", dir).want(t, exitUsage, `unknown truth "mw1..bd2"`)
+}
+
 func TestHelpVersionAndList(t *testing.T) {
 	bench(nil, "--help").want(t, exitOK, "Examples:", "Exit status")
 	bench(nil, "run --help").want(t, exitOK, "Examples:", "--claim-rate")

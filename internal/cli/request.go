@@ -1,9 +1,12 @@
 package cli
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
+	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 
@@ -31,7 +34,7 @@ type request struct {
 const noiseHelp = "the known law of an error added to each value, as `name:key=value`, such as normal:sd=0.5"
 
 func (r *request) define(flags *pflag.FlagSet) {
-	flags.StringArrayVar(&r.truths, "truth", nil, "a true density, as `name:key=value,...` (repeats)")
+	flags.StringArrayVar(&r.truths, "truth", nil, "a true density, as `name:key=value,...`, or a range such as mw1..mw15 (repeats)")
 	flags.StringArrayVar(&r.estimators, "estimator", nil, "an estimator, as `name:key=value,...` (repeats)")
 	flags.StringArrayVar(&r.metrics, "metric", nil, "an error measure, as `name:key=value,...` (repeats; default l1)")
 	flags.StringVar(&r.noise, "noise", "", noiseHelp)
@@ -144,7 +147,7 @@ func (r request) adHoc() (s sim.Scenario, err error) {
 		return s, errors.New("a scenario needs at least one --truth and one --estimator")
 	}
 	s.Name = "adhoc"
-	if s.Truths, err = parseAll("--truth", r.truths, catalog.Truth); err != nil {
+	if s.Truths, err = parseAll("--truth", expandRanges(r.truths), catalog.Truth); err != nil {
 		return s, err
 	}
 	if s.Estimators, err = parseAll("--estimator", r.estimators, catalog.Estimator); err != nil {
@@ -152,6 +155,27 @@ func (r request) adHoc() (s sim.Scenario, err error) {
 	}
 	s.Metrics, err = parseAll("--metric", r.metrics, catalog.Metric)
 	return s, err
+}
+
+var numberedRange = regexp.MustCompile(`^([a-z]+)(\d{1,3})\.\.([a-z]*)(\d{1,3})(:.*)?$`)
+
+// expandRanges replaces each range such as mw1..mw15, or mw1..15, by its names.
+// Keys after it go to each.
+func expandRanges(texts []string) (names []string) {
+	for _, text := range texts {
+		match := numberedRange.FindStringSubmatch(text)
+		if match == nil || match[3] != "" && match[3] != match[1] {
+			names = append(names, text)
+			continue
+		}
+		from, _ := strconv.Atoi(match[2]) // both are a few digits
+		to, _ := strconv.Atoi(match[4])
+		for k := from; k != to; k += cmp.Compare(to, from) {
+			names = append(names, match[1]+strconv.Itoa(k)+match[5])
+		}
+		names = append(names, match[1]+strconv.Itoa(to)+match[5])
+	}
+	return names
 }
 
 func parseAll[T any](flag string, texts []string, parse func(string) (T, error)) ([]T, error) {

@@ -39,6 +39,7 @@ func (v *view) define(flags *pflag.FlagSet) {
 
 // parse reads the flags that are text.
 func (v *view) parse() (err error) {
+	v.Truths = expandRanges(v.Truths)
 	if v.sizes != "" {
 		if v.Sizes, err = parseSizes(v.sizes); err != nil {
 			return fmt.Errorf("--sizes %s: %w", v.sizes, err)
