@@ -21,6 +21,11 @@ type basis struct {
 	lo, hi float64
 	data   []interior.Row
 	solver solver
+
+	// The least bound on the Fisher information, or 0, and how many times the rule
+	// for it has been refined.
+	information float64
+	refinements int
 }
 
 func (b *basis) String() string {
@@ -110,41 +115,6 @@ func (b *basis) isUnimodal(c []float64) bool {
 		heights[i] = p.at(t)
 	}
 	return dip(heights) <= 1e-14
-}
-
-// limitInformation adds 1 - I/bound ≥ 0, with I by the midpoint rule.
-func (b *basis) limitInformation(m *model, bound float64) {
-	count := 32 * b.q
-	weight := 1 / (float64(count) * bound * (b.hi - b.lo) * (b.hi - b.lo))
-	heights, slopes := make([]interior.Affine, count), make([]interior.Affine, count)
-	for j := range count {
-		y := (float64(j) + 0.5) / float64(count)
-		heights[j], slopes[j] = b.density(y), integrals(make([]float64, b.q+1), y)
-		for k := range slopes[j] {
-			slopes[j][k] *= -math.Pi * math.Pi * float64(k*k)
-		}
-	}
-	v := make([]float64, b.q)
-	m.guards = append(m.guards, heights...)
-	m.smooth = append(m.smooth, func(u, gradient []float64, z float64, curvature interior.Symmetric) float64 {
-		value := 1.0
-		for j, height := range heights {
-			h := height.At(u)
-			if !(h > 0) {
-				return math.NaN()
-			}
-			score := slopes[j].At(u) / h
-			value -= weight * score * score * h
-			if gradient != nil {
-				for k := range v {
-					v[k] = slopes[j][k+1] - score*height[k+1]
-					gradient[k] -= weight * score * (slopes[j][k+1] + v[k])
-				}
-				curvature.AddOuter(2*z*weight/h, v)
-			}
-		}
-		return value
-	})
 }
 
 // A point is a node of a quadrature rule, with a law's share of the mass.

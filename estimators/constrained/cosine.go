@@ -81,7 +81,8 @@ func (e Cosine) basis(q int, upper float64) (*basis, error) {
 	return &basis{q: q, lo: e.Lower, hi: upper}, nil
 }
 
-// Fit fails if a value lies outside the interval.
+// Fit fails if a value lies outside the interval, or if the default interval is
+// far too wide for the bulk of the sample.
 func (e Cosine) Fit(s *sim.Sample) (sim.Estimate, error) { return e.fit(s, nil) }
 
 func (e Cosine) fit(s *sim.Sample, solve solver) (estimate, error) {
@@ -93,6 +94,9 @@ func (e Cosine) fit(s *sim.Sample, solve solver) (estimate, error) {
 	if e.followsData() {
 		upper = most + (most-e.Lower)/10
 	}
+	if least == e.Lower && most == least && e.followsData() {
+		return nil, errors.New("every value equals lower, so upper must be given")
+	}
 	if least < e.Lower {
 		return nil, fmt.Errorf("the data go below lower=%s", spec.FormatNumber(e.Lower))
 	}
@@ -103,6 +107,9 @@ func (e Cosine) fit(s *sim.Sample, solve solver) (estimate, error) {
 	if err != nil {
 		return nil, err
 	}
+	if err := e.checkResolution(s, b); err != nil {
+		return nil, err
+	}
 	y, err := s.Values(nil)
 	if err != nil {
 		return nil, err
@@ -111,11 +118,31 @@ func (e Cosine) fit(s *sim.Sample, solve solver) (estimate, error) {
 		y[i] = b.position(x)
 	}
 	b.solver = solve
-	best, err := fitInCells(b, y, func() (solution, error) { return fit(b, e.Given, (*model).solve) })
+	best, err := fitInCells(b, y, func() (solution, error) { return b.fit(e.Given) })
 	if err != nil {
 		return nil, err
 	}
 	return newSeries(b, best), nil
+}
+
+// checkResolution looks for an interval so wide that no series can follow the
+// sample, as an offset or an outlier makes it. That is an error if the interval
+// is the default one, and otherwise a flag.
+func (e Cosine) checkResolution(s *sim.Sample, b *basis) error {
+	if s.Len() < 10 {
+		return nil
+	}
+	// No density of q cosines rises above (q+1)/θ.
+	from, to := s.Quantile(0.1), s.Quantile(0.9)
+	most := float64(b.q+1) * (to - from) / (b.hi - b.lo)
+	switch {
+	case most >= 0.2:
+	case e.followsData():
+		return fmt.Errorf("80%% of the sample lies from %.8g to %.8g, where no %s has a mass above %.2g; give lower and upper, or a larger q", from, to, b, most)
+	default:
+		s.Flag("the interval is too wide for q cosines")
+	}
+	return nil
 }
 
 // Project returns the limit of the estimates on samples from t, which must have
@@ -140,7 +167,7 @@ func (e Cosine) Project(t sim.Truth) (sim.Truth, error) {
 			b.observe(p.y, p.mass)
 		}
 	}
-	best, err := fit(b, e.Given, (*model).solve)
+	best, err := b.fit(e.Given)
 	if err != nil {
 		return nil, err
 	}

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"math"
 	"math/rand/v2"
+	"slices"
 	"testing"
 
 	"gonum.org/v1/gonum/floats"
@@ -105,8 +106,8 @@ func TestCellsChangeNothing(t *testing.T) {
 		for _, given := range [][]Constraint{nil, {Decreasing}} {
 			s := testenv.Draw(t, truth, testenv.Pick(2000, 50_000), 1)
 			x, _ := s.Values(nil)
-			got := testenv.Fit(t, Cosine{Given: given}, s)
-			b := &basis{q: 5, hi: param(got, "upper")}
+			b := &basis{q: 5, hi: 1.1 * slices.Max(x)}
+			got := testenv.Fit(t, Cosine{Upper: b.hi, Given: given}, s)
 			for _, v := range x {
 				b.observe(b.position(v), 1/float64(len(x)))
 			}

@@ -131,6 +131,9 @@ func fit(f family, given []Constraint, solve func(*model) (solution, error)) (so
 	}
 	given = canonical(given)
 	s, err := try(given)
+	if err == ErrNotConverged {
+		return s, fmt.Errorf("%w: the solver reached its limit of steps; constraints that can barely be met can cause that", err)
+	}
 	if err != ErrInfeasible && err != ErrNoInterior {
 		return s, err
 	}

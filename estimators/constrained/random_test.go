@@ -211,7 +211,7 @@ func (c *trial) cosine() (e sim.Estimator, x, grid []float64, width float64) {
 			for i := 1; i < len(l.p); i++ {
 				information += math.Pow(2*(math.Sqrt(l.p[i])-math.Sqrt(l.p[i-1]))/width, 2)
 			}
-			return information <= 1.01*bound
+			return information <= 1.0001*bound
 		})
 	}
 	if d, radius := distances[c.IntN(4)], c.logUniform(0.01, 0.5); c.IntN(6) == 0 {
@@ -220,7 +220,7 @@ func (c *trial) cosine() (e sim.Estimator, x, grid []float64, width float64) {
 			radius, unit = radius/theta, width
 		}
 		c.add(Near(prior, d, radius), func(l tally) bool {
-			return l.distance(d, tallyOf(truths.Truncate(prior, 0, theta), l.x, width).p) <= 1.01*radius*unit
+			return l.distance(d, tallyOf(truths.Truncate(prior, 0, theta), l.x, width).p) <= 1.0001*radius*unit
 		})
 	}
 	return Cosine{Q: q, Upper: theta, Given: c.given}, x, grid, width
