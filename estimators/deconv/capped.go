@@ -8,8 +8,8 @@ import (
 	"github.com/ratebench/ratebench/internal/numeric"
 )
 
-// FlagCapped marks a fit whose h was held up by the cap on its variance.
-const FlagCapped = "h is at the cap on the variance"
+// flagCapped marks a fit whose h was held up by the cap on its variance.
+const flagCapped = "h is at the cap on the variance"
 
 // capped applies the rule [Capped]. With H the damping and φ the sample's
 // characteristic function, it minimises ∫((H² - 2H)|φ|² + 4H/n)/|κ|² among the h
@@ -92,7 +92,7 @@ func (c setting) capped(kernel Kernel) (float64, error) {
 	case best < 1.001*lo:
 		c.sample.Flag(bandwidth.FlagLow)
 	case best < 1.001*least:
-		c.sample.Flag(FlagCapped)
+		c.sample.Flag(flagCapped)
 	}
 	return best, nil
 }

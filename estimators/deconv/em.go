@@ -113,7 +113,9 @@ func (e EM) Sweep(s *sim.Sample) tuning.Trial {
 }
 
 // Fit returns the estimate.
-func (e EM) Fit(s *sim.Sample) (sim.Estimate, error) {
+func (e EM) Fit(s *sim.Sample) (sim.Estimate, error) { return withRule(e.Choice().H, s, e.fit) }
+
+func (e EM) fit(s *sim.Sample) (sim.Estimate, error) {
 	c, err := newSetting(s, e.support())
 	if err = cmp.Or(e.Validate(), err); err != nil {
 		return nil, err
@@ -169,10 +171,19 @@ func (e EM) start(c setting, pr *problem) []float64 {
 
 func (e EM) solve(pr *problem, h float64, p []float64, _ float64) (map[string]float64, error) {
 	steps := stepsAt(h)
-	if limit := min(maxSteps, math.Floor(maxEffort/(2*pr.work+20*float64(pr.size)))); steps > limit {
-		return nil, fmt.Errorf("%g steps are past the limit, which is %g on this grid", steps, limit)
+	if err := takeSteps(pr, p, 0, steps); err != nil {
+		return nil, err
 	}
-	for range int(steps) {
+	pr.expect(p)
+	return map[string]float64{"steps": steps, "objective": pr.loss()}, nil
+}
+
+// takeSteps takes p, the result of some steps, on to that of more.
+func takeSteps(pr *problem, p []float64, taken, steps float64) error {
+	if limit := min(maxSteps, math.Floor(maxEffort/(2*pr.work+20*float64(pr.size)))); steps > limit {
+		return fmt.Errorf("%g steps are past the limit, which is %g on this grid", steps, limit)
+	}
+	for range int(steps - taken) {
 		for j, r := range pr.ratios(p) {
 			if p[j] *= r; p[j] < floor {
 				p[j] = floor
@@ -180,6 +191,5 @@ func (e EM) solve(pr *problem, h float64, p []float64, _ float64) (map[string]fl
 		}
 	}
 	scaleBy(p, 1/sum(p))
-	pr.expect(p)
-	return map[string]float64{"steps": steps, "objective": pr.loss()}, nil
+	return nil
 }

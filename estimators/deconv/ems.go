@@ -78,14 +78,16 @@ func emsUpdate(pr *problem, h float64) update {
 
 // fitSmoothed fits EMS or NEMS, which without noise are kernel estimates.
 func fitSmoothed(m method, s *sim.Sample, from, to *float64) (sim.Estimate, error) {
-	c, h, err := choose(m, s)
-	if err != nil {
-		return nil, err
-	}
-	if nems, _ := m.(NEMS); c.noise.law == nil && nems.Data != Smoothed {
-		return kernel.KDE{H: bandwidth.Fixed(h), From: from, To: to}.Fit(s)
-	}
-	return asEstimate(c.fit(m, h, c.tolerance(), nil))
+	return withRule(m.Choice().H, s, func(s *sim.Sample) (sim.Estimate, error) {
+		c, h, err := choose(m, s)
+		if err != nil {
+			return nil, err
+		}
+		if nems, _ := m.(NEMS); c.noise.law == nil && nems.Data != Smoothed {
+			return kernel.KDE{H: bandwidth.Fixed(h), From: from, To: to}.Fit(s)
+		}
+		return asEstimate(c.fit(m, h, c.tolerance(), nil))
+	})
 }
 
 // NEMS minimises the smoothed negative log likelihood (2.9),

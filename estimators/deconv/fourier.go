@@ -129,7 +129,9 @@ func (f Fourier) Sweep(s *sim.Sample) tuning.Trial {
 }
 
 // Fit fails if the kernel would divide by a κ that vanishes or underflows.
-func (f Fourier) Fit(s *sim.Sample) (sim.Estimate, error) {
+func (f Fourier) Fit(s *sim.Sample) (sim.Estimate, error) { return withRule(f.Choice().H, s, f.fit) }
+
+func (f Fourier) fit(s *sim.Sample) (sim.Estimate, error) {
 	c, err := newSetting(s, supportOf(f.From, f.To))
 	if err = cmp.Or(f.Validate(), err); err != nil {
 		return nil, err

@@ -85,6 +85,10 @@ func (g Good) Fit(s *sim.Sample) (sim.Estimate, error) {
 	if g.Roughness != nil {
 		return asEstimate(g.fitBall(s))
 	}
+	return withRule(g.Choice().H, s, g.fitPenalized)
+}
+
+func (g Good) fitPenalized(s *sim.Sample) (sim.Estimate, error) {
 	c, h, err := choose(g, s)
 	if err != nil {
 		return nil, err

@@ -89,7 +89,7 @@ func (c setting) heldOut(m method, candidates []float64) (float64, error) {
 	least := 0.1 / (n * spread)
 
 	var scores [][][folds]float64
-	var earlier [folds]*estimate
+	var earlier [folds]foldFit
 	chosen, best, bestScore := 0, 0, math.Inf(-1)
 	for j := 0; j < len(candidates) && j <= chosen+patience; j++ {
 		logs, err := c.score(m, candidates[j], d, centres, least, &earlier)
@@ -109,11 +109,15 @@ func (c setting) heldOut(m method, candidates []float64) (float64, error) {
 			}
 		}
 	}
+	smoothest, roughest := bandwidth.FlagHigh, bandwidth.FlagLow
+	if _, isEM := m.(EM); isEM {
+		smoothest, roughest = "the steps are the fewest searched", "the steps are the most searched"
+	}
 	switch chosen {
 	case 0:
-		c.sample.Flag(bandwidth.FlagHigh)
+		c.sample.Flag(smoothest)
 	case len(scores) - 1:
-		c.sample.Flag(bandwidth.FlagLow)
+		c.sample.Flag(roughest)
 	}
 	return candidates[chosen], nil
 }
@@ -133,7 +137,7 @@ func (d *split) compare(a, b [][folds]float64) (mean, se float64) {
 
 // score returns log(least + (k * f)(x)) for each bin and fold, where f is fitted
 // to the other folds. Each fit starts from the earlier one, and replaces it.
-func (c setting) score(m method, h float64, d *split, centres setting, least float64, earlier *[folds]*estimate) ([][folds]float64, error) {
+func (c setting) score(m method, h float64, d *split, centres setting, least float64, earlier *[folds]foldFit) ([][folds]float64, error) {
 	grid, err := m.mesh(c, h)
 	if err != nil {
 		return nil, err
@@ -167,11 +171,10 @@ func (c setting) score(m method, h float64, d *split, centres setting, least flo
 		}
 		pr.prepare()
 		pr.normalize()
-		p := c.begin(m, pr, h, earlier[k])
-		if _, err := m.solve(pr, h, p, c.trialTolerance()); err != nil {
+		if err := earlier[k].advance(c, m, pr, h); err != nil {
 			return nil, err
 		}
-		pr.expect(p)
+		pr.expect(earlier[k].p)
 		for i, g := range pr.g {
 			pr.g[i] = math.Log(g/pr.step + least)
 		}
@@ -180,7 +183,31 @@ func (c setting) score(m method, h float64, d *split, centres setting, least flo
 			t, g := node-float64(j), pr.g[j-1:j+2]
 			logs[i][k] = g[1] + t*(g[2]-g[0]+t*(g[0]-2*g[1]+g[2]))/2
 		}
-		earlier[k] = newEstimate(pr.axis, pr.segments, p, c.support, false, nil)
 	}
 	return logs, nil
+}
+
+// A foldFit is the latest fit to one fold.
+type foldFit struct {
+	p        []float64
+	steps    float64   // of EM, whose grid never changes
+	estimate *estimate // of the other methods, whose grids do
+}
+
+// advance replaces t by the fit at h.
+func (t *foldFit) advance(c setting, m method, pr *problem, h float64) error {
+	if em, isEM := m.(EM); isEM {
+		if t.p == nil {
+			t.p = em.start(c, pr)
+		}
+		from := t.steps
+		t.steps = stepsAt(h)
+		return takeSteps(pr, t.p, from, t.steps)
+	}
+	t.p = c.begin(m, pr, h, t.estimate)
+	if _, err := m.solve(pr, h, t.p, c.trialTolerance()); err != nil {
+		return err
+	}
+	t.estimate = newEstimate(pr.axis, pr.segments, t.p, c.support, false, nil)
+	return nil
 }

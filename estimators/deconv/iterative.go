@@ -7,6 +7,7 @@ import (
 
 	"github.com/ratebench/ratebench/estimators/bandwidth"
 	"github.com/ratebench/ratebench/estimators/tuning"
+	"github.com/ratebench/ratebench/internal/observed"
 	"github.com/ratebench/ratebench/sim"
 )
 
@@ -102,6 +103,14 @@ func (c setting) begin(m method, pr *problem, h float64, earlier *estimate) []fl
 		return pr.masses(earlier.Density, leastStart)
 	}
 	return pr.masses(c.start(h), leastStart)
+}
+
+// withRule calls fit on s, whose ties are spread if the rule judges by the data.
+func withRule(rule bandwidth.Rule, s *sim.Sample, fit func(*sim.Sample) (sim.Estimate, error)) (sim.Estimate, error) {
+	if rule == bandwidth.HeldOut || rule == Capped {
+		return observed.Unrounded(s, fit)
+	}
+	return fit(s)
 }
 
 // choose returns the setting of s, and the h that m's rule gives.

@@ -8,6 +8,7 @@ import (
 
 	"gonum.org/v1/gonum/integrate/quad"
 
+	"github.com/ratebench/ratebench/internal/observed"
 	"github.com/ratebench/ratebench/sim"
 	"github.com/ratebench/ratebench/sim/truths"
 )
@@ -33,7 +34,6 @@ type noise struct {
 
 const (
 	negligibleTail = 1e-14
-	normalIQR      = 1.349
 
 	// resolved is how many steps to the noise's scale make it smooth on a lattice.
 	resolved = 5
@@ -69,7 +69,7 @@ func noiseOf(s *sim.Sample) (*noise, error) {
 	}
 	z, err := describe(law)
 	if err != nil {
-		return nil, fmt.Errorf("the noise %s: %w", name, err)
+		return nil, err
 	}
 	noises.Lock()
 	defer noises.Unlock()
@@ -87,13 +87,11 @@ func evaluate(f func(dst, x []float64), x ...float64) []float64 {
 }
 
 func describe(law sim.Truth) (*noise, error) {
-	if err := sim.Validate(law); err != nil {
+	known, err := observed.NewNoise(law)
+	if err != nil {
 		return nil, err
 	}
-	if law.Shape().Kind == sim.Atoms {
-		return nil, sim.Unsupported("it is discrete, and needs a density")
-	}
-	z := &noise{law: law, centre: sim.Quantile(law, 0.5)}
+	z, iqr := &noise{law: law, centre: known.Median}, known.IQR
 	if p, ok := law.(sim.Parametric); ok {
 		switch p := p.Params(); law.Name() {
 		case truths.Normal(p["mu"], p["sigma"]).Name():
@@ -102,23 +100,27 @@ func describe(law sim.Truth) (*noise, error) {
 			z.centre, z.laplace = p["mu"], p["scale"]
 		}
 	}
-	quantile := func(level float64) float64 { return sim.Quantile(law, level) - z.centre }
-	reach := func(level float64) float64 { return max(-quantile(level), quantile(1-level)) }
-	z.lo, z.hi = quantile(negligibleTail), quantile(1-negligibleTail)
+	span := func(outside float64) (lo, hi float64) {
+		lo, hi = known.Span(outside)
+		return lo - z.centre, hi - z.centre
+	}
+	reach := func(outside float64) float64 {
+		lo, hi := span(outside)
+		return max(-lo, hi)
+	}
 	z.bulk, z.tail = reach(0.01), reach(1e-6)
-	iqr := quantile(0.75) - quantile(0.25)
-	if !(iqr > 1e-100 && iqr > 1e-9*math.Abs(z.centre) && z.hi-z.lo < 1e100) {
-		return nil, fmt.Errorf("it is too narrow or too wide to compute with: its quartiles are %g apart", iqr)
+	if z.lo, z.hi = span(negligibleTail); !(z.hi-z.lo < 1e100) {
+		return nil, fmt.Errorf("the noise %s has tails too long to compute with", law.Name())
 	}
 	z.probes[0] = []float64{z.centre - z.bulk, z.centre - iqr/3, z.centre, z.centre + iqr/2, z.centre + z.bulk}
 	z.probes[1] = evaluate(law.CDF, z.probes[0]...)
 
-	edges := []float64{z.lo, 0, z.hi}
-	for level := 0.25; level > negligibleTail; level /= 8 {
-		edges = append(edges, quantile(level), quantile(1-level))
+	var tails []float64
+	for outside := 0.25; outside > negligibleTail; outside /= 8 {
+		tails = append(tails, outside)
 	}
-	shape := law.Shape()
-	for _, x := range slices.Concat(shape.Breaks, shape.Marks) {
+	edges := []float64{z.lo, 0, z.hi}
+	for _, x := range known.Edges(tails...) {
 		edges = append(edges, min(max(x-z.centre, z.lo), z.hi))
 	}
 	slices.Sort(edges)
@@ -135,7 +137,7 @@ func describe(law sim.Truth) (*noise, error) {
 		}
 	}
 	if len(z.panels) >= maxPanels || !(math.Abs(mass-1) < 1e-6) {
-		return nil, fmt.Errorf("its density is too rough to integrate, or disagrees with its CDF")
+		return nil, fmt.Errorf("the density of the noise %s is too rough to integrate, or disagrees with its CDF", law.Name())
 	}
 	z.scale = robust(math.Sqrt(square-mean*mean), iqr)
 	if z.sigma > 0 {
@@ -150,7 +152,7 @@ func robust(sd, iqr float64) float64 {
 	if iqr == 0 {
 		return sd
 	}
-	return min(sd, 1.5*iqr/normalIQR)
+	return min(sd, 1.5*iqr/observed.NormalIQR)
 }
 
 // A rule is a Gauss-Legendre rule on [-1, 1].

@@ -7,6 +7,7 @@ import (
 
 	"gonum.org/v1/gonum/stat/distuv"
 
+	"github.com/ratebench/ratebench/internal/observed"
 	"github.com/ratebench/ratebench/internal/testenv"
 	"github.com/ratebench/ratebench/sim"
 	"github.com/ratebench/ratebench/sim/metrics"
@@ -26,9 +27,9 @@ func TestCharacteristicFunctions(t *testing.T) {
 		{truths.Normal(3, 0.5), 0.5, func(w float64) complex128 { return cmplx.Exp(complex(-w*w/8, 3*w)) }},
 		{truths.Laplace(-1, 0.5), math.Sqrt(0.5), func(w float64) complex128 { return cmplx.Rect(1/(1+w*w/4), -w) }},
 		{truths.Uniform(0, 2), math.Sqrt(1.0 / 3), func(w float64) complex128 { return cmplx.Rect(math.Sin(w)/w, w) }},
-		{truths.Gamma(0.5, 2), 1.5 * (distuv.ChiSquared{K: 1}.Quantile(0.75) - distuv.ChiSquared{K: 1}.Quantile(0.25)) / 4 / normalIQR, gamma(0.5)},
+		{truths.Gamma(0.5, 2), 1.5 * (distuv.ChiSquared{K: 1}.Quantile(0.75) - distuv.ChiSquared{K: 1}.Quantile(0.25)) / 4 / observed.NormalIQR, gamma(0.5)},
 		{truths.From(distuv.Gamma{Alpha: 3, Beta: 2}), math.Sqrt(0.75), gamma(3)},
-		{truths.Cauchy(0, 0.2), 1.5 * 0.4 / normalIQR, func(w float64) complex128 { return complex(math.Exp(-0.2*w), 0) }},
+		{truths.Cauchy(0, 0.2), 1.5 * 0.4 / observed.NormalIQR, func(w float64) complex128 { return complex(math.Exp(-0.2*w), 0) }},
 	} {
 		z := must(describe(c.law))(t)
 		if math.Abs(z.scale/c.sd-1) > 1e-3 {

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/ratebench/ratebench/internal/lattice"
+	"github.com/ratebench/ratebench/internal/numeric"
 	"github.com/ratebench/ratebench/sim"
 )
 
@@ -131,23 +132,40 @@ type fourierEstimate struct {
 	signed bool
 }
 
+// Grid has no runs for a positive part, since plain sums miss its kinks.
 func (e *fourierEstimate) Grid() sim.Grid {
-	if e.known() {
+	if e.known() || !e.signed {
 		return sim.Grid{}
 	}
-	grid := e.curve.Values
+	return e.curve.Values
+}
+
+// Shape breaks at the kinks of a positive part.
+func (e *fourierEstimate) Shape() sim.Shape {
+	shape := e.clipped.Shape()
 	if e.signed {
-		return grid
+		return shape
 	}
-	grid.Runs = nil
-	for _, run := range e.curve.Values.Runs {
-		y := make([]float64, len(run.Y))
-		for i, v := range run.Y {
-			y[i] = max(v, 0)
+	signed, x, y := e.curve, make([]float64, 1), make([]float64, 1)
+	signed.Signed = true
+	at := func(v float64) float64 {
+		x[0] = v
+		signed.Density(y, x)
+		return y[0]
+	}
+	grid := e.curve.Values
+	for _, run := range grid.Runs {
+		for i := 1; i < len(run.Y); i++ {
+			// Ripples with no mass to speak of may cross zero at every node.
+			if a, b := run.Y[i-1], run.Y[i]; a*b < 0 && math.Abs(a-b)*grid.Step > 1e-7 {
+				kink := numeric.Root(at, grid.Node(run.First+i-1), grid.Node(run.First+i), a, b, 1e-6*grid.Step)
+				if shape.Lo < kink && kink < shape.Hi {
+					shape.Breaks = append(shape.Breaks, kink)
+				}
+			}
 		}
-		grid.Runs = append(grid.Runs, sim.Run{First: run.First, Y: y})
 	}
-	return grid
+	return shape
 }
 
 // A rippled estimate is a raw one with the sinc kernel. Beyond its windows it is

@@ -196,9 +196,12 @@ func TestConstrainedCertificate(t *testing.T) {
 		x, z := must(s.Values(nil))(t), must(noiseOf(s))(t)
 		gap := func(output Output) float64 {
 			e := testenv.Fit(t, Fourier{Kernel: Tikhonov, H: fixed(h), Output: output}, s)
-			grid := e.(sim.Gridded).Grid()
+			grid := e.(*fourierEstimate).curve.Values
 			const margin, spacing = 40, 0.1
 			first, f := grid.Runs[0].First-margin, slices.Concat(make([]float64, margin), grid.Runs[0].Y, make([]float64, margin))
+			for i, v := range f {
+				f[i] = max(v, 0)
+			}
 			gradient, top := make([]float64, len(f)), math.Pi/grid.Step
 			count := math.Ceil(top / spacing)
 			for k := 0.5; k < count; k++ {

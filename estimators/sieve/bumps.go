@@ -26,6 +26,21 @@ func (e *bumps) Params() map[string]float64 {
 	return map[string]float64{"h": e.h, "atoms": float64(len(e.x)), "objective": e.objective}
 }
 
+// among returns the mixture with each bump moved to the nearest of these atoms.
+func (e *bumps) among(atoms []float64) (m mixture) {
+	for k, x := range e.x {
+		j, _ := slices.BinarySearch(atoms, x)
+		if j == len(atoms) || j > 0 && x-atoms[j-1] < atoms[j]-x {
+			j--
+		}
+		if k == 0 || j != m.support[len(m.support)-1] {
+			m.support, m.p = append(m.support, j), append(m.p, 0)
+		}
+		m.p[len(m.p)-1] += e.w[k]
+	}
+	return m
+}
+
 // peak returns the height of a bump of weight 1.
 func (e *bumps) peak() float64 {
 	if e.laplace {

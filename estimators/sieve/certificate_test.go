@@ -12,6 +12,7 @@ import (
 
 	"github.com/ratebench/ratebench/estimators/bandwidth"
 	"github.com/ratebench/ratebench/estimators/kernel"
+	"github.com/ratebench/ratebench/internal/observed"
 	"github.com/ratebench/ratebench/internal/testenv"
 	"github.com/ratebench/ratebench/sim"
 	"github.com/ratebench/ratebench/sim/truths"
@@ -196,7 +197,7 @@ func TestRootWithNoiseRivalsRandomStarts(t *testing.T) {
 	for k := range problems {
 		s, _ := sim.Model{Truth: lightTruths[k%len(lightTruths)], Noise: testNoises[k/6%2]}.Draw(1, 60, k+1)
 		x, _ := s.Sorted(nil)
-		z := newNoise(s.Noise())
+		z, _ := observed.NewNoise(s.Noise())
 		f, _ := Root{}.frame(s, z)
 		l, found := newNoisyLadder(x, f, z), 0.0
 		for range 3 + k%5 {

@@ -8,6 +8,7 @@ import (
 	"github.com/ratebench/ratebench/estimators/bandwidth"
 	"github.com/ratebench/ratebench/estimators/kernel"
 	"github.com/ratebench/ratebench/estimators/tuning"
+	"github.com/ratebench/ratebench/internal/observed"
 	"github.com/ratebench/ratebench/internal/order"
 	"github.com/ratebench/ratebench/internal/vec"
 	"github.com/ratebench/ratebench/sim"
@@ -27,9 +28,9 @@ type Convolution struct {
 	Metric tuning.Metric  `key:"metric" default:"l1" help:"the error that h=oracle minimises"`
 }
 
-// FlagLeastSquares marks a fit for which held-out likelihood chose bumps wider
+// flagLeastSquares marks a fit for which held-out likelihood chose bumps wider
 // than the bulk of the sample, as outliers make it do.
-const FlagLeastSquares = "outliers misled the likelihood, least squares used"
+const flagLeastSquares = "outliers misled the likelihood, least squares used"
 
 // Name returns the estimator's name on the command line.
 func (c Convolution) Name() string { return spec.Name("convsieve", c) }
@@ -54,7 +55,7 @@ func (c Convolution) Validate() error {
 // quartiles, unless ties make that zero.
 func spread(s *sim.Sample) float64 {
 	_, sd := s.Moments()
-	return cmp.Or(min(sd, (s.Quantile(0.75)-s.Quantile(0.25))/normalIQR), sd)
+	return cmp.Or(min(sd, (s.Quantile(0.75)-s.Quantile(0.25))/observed.NormalIQR), sd)
 }
 
 // Range returns the bandwidths at which a search starts. They reach up to the
@@ -80,41 +81,89 @@ func (c Convolution) Fit(s *sim.Sample) (sim.Estimate, error) {
 	if err := c.Validate(); err != nil {
 		return nil, err
 	}
+	if c.Choice().H == bandwidth.HeldOut {
+		return observed.Unrounded(s, c.fitSample)
+	}
+	return c.fitSample(s)
+}
+
+func (c Convolution) fitSample(s *sim.Sample) (sim.Estimate, error) {
 	sorted, err := s.Sorted(nil)
 	if err != nil {
 		return nil, err
 	}
-	h, err := c.bandwidth(s)
+	h, err := c.bandwidth(s, sorted)
 	if err != nil {
 		return nil, err
 	}
-	return c.fit(sorted, h, forFits)
+	e, err := c.fit(sorted, h, forFits, nil)
+	if err != nil {
+		return nil, err
+	}
+	return e, nil
 }
 
-func (c Convolution) bandwidth(s *sim.Sample) (float64, error) {
+func (c Convolution) bandwidth(s *sim.Sample, sorted []float64) (float64, error) {
 	if c.Choice().H != bandwidth.HeldOut {
 		return tuning.Select(c, s)
 	}
 	if c.Score != tuning.LeastSquares {
-		h, err := tuning.HeldOut{Of: c, Score: tuning.Likelihood}.Select(s)
-		if err != nil || h < 1.5*spread(s) {
-			return h, err
+		if widest := 1.5 * spread(s); !c.isPushedPast(widest, sorted) {
+			h, err := tuning.HeldOut{Of: c, Score: tuning.Likelihood}.Select(s)
+			if err != nil || h < widest {
+				return h, err
+			}
+			s.TakeFlags()
 		}
-		s.TakeFlags()
-		s.Flag(FlagLeastSquares)
+		s.Flag(flagLeastSquares)
 	}
 	return tuning.HeldOut{Of: c, Score: tuning.LeastSquares}.Select(s)
 }
 
-// Sweep returns fits that are coarser, and several times as quick.
+// isPushedPast reports whether held-out likelihood is sure to want more than h,
+// which spares its search. Widening the bumps costs the bulk at most 1 for each
+// unit of log h. A value at d from all others gains about (d/h)², or d/h from
+// Laplace bumps.
+func (c Convolution) isPushedPast(h float64, sorted []float64) bool {
+	gain := 0.0
+	for i, x := range sorted {
+		gap := math.Inf(1)
+		if i > 0 {
+			gap = x - sorted[i-1]
+		}
+		if i+1 < len(sorted) {
+			gap = min(gap, sorted[i+1]-x)
+		}
+		if gap /= h; c.Kernel != kernel.Laplace {
+			gap *= gap
+		}
+		gain += gap
+	}
+	return gain > 2*float64(len(sorted))
+}
+
+// Sweep returns fits that are coarser, and several times as quick. Each starts from
+// the fit at the nearest h so far, if that is near.
 func (c Convolution) Sweep(s *sim.Sample) tuning.Trial {
 	sorted, err := s.Sorted(nil)
+	var earlier []*bumps
 	return func(h float64) (sim.Estimate, float64, error) {
 		if err := cmp.Or(err, sim.Validate(c.With(h))); err != nil {
 			return nil, h, err
 		}
-		e, err := c.fit(sorted, h, forTrials)
-		return e, h, err
+		var nearest *bumps
+		distance := math.Log(1.5)
+		for _, e := range earlier {
+			if d := math.Abs(math.Log(e.h / h)); d < distance {
+				nearest, distance = e, d
+			}
+		}
+		e, err := c.fit(sorted, h, forTrials, nearest)
+		if err != nil {
+			return nil, h, err
+		}
+		earlier = append(earlier, e)
+		return e, h, nil
 	}
 }
 
@@ -138,7 +187,7 @@ const (
 	maxGaussianNumbers = 1 << 25
 )
 
-func (c Convolution) fit(sorted []float64, h float64, fine fineness) (sim.Estimate, error) {
+func (c Convolution) fit(sorted []float64, h float64, fine fineness, earlier *bumps) (*bumps, error) {
 	if far := max(-sorted[0], sorted[len(sorted)-1]); order.IsRemote(far, 0, h) {
 		return nil, fmt.Errorf("a value of size %g is too far from zero for a bump of width %g", far, h)
 	}
@@ -157,7 +206,13 @@ func (c Convolution) fit(sorted []float64, h float64, fine fineness) (sim.Estima
 			return nil, err
 		}
 	}
-	m, objective, err := solveMixture(f, data.w, fine.tolerance)
+	m, objective, err := mixture{}, 0.0, errNoConvergence
+	if earlier != nil {
+		m, objective, err = solveMixture(f, earlier.among(offered), data.w, fine.tolerance)
+	}
+	if err != nil {
+		m, objective, err = solveMixture(f, f.start(), data.w, fine.tolerance)
+	}
 	if err != nil {
 		return nil, err
 	}

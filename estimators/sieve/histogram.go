@@ -9,6 +9,7 @@ import (
 	"github.com/ratebench/ratebench/estimators/bandwidth"
 	"github.com/ratebench/ratebench/estimators/histogram"
 	"github.com/ratebench/ratebench/estimators/tuning"
+	"github.com/ratebench/ratebench/internal/observed"
 	"github.com/ratebench/ratebench/internal/order"
 	"github.com/ratebench/ratebench/internal/piecewise"
 	"github.com/ratebench/ratebench/sim"
@@ -80,11 +81,12 @@ func (h Histogram) plain() histogram.Histogram {
 // Range returns the widths at which a search starts. Noise raises both ends.
 func (h Histogram) Range(s *sim.Sample) (lo, hi float64, err error) {
 	lo, hi, err = bandwidth.BinRange(s)
-	if s.Noise() != nil {
-		unit := min(newNoise(s.Noise()).unit, spread(s))
-		lo, hi = max(lo, unit/3), max(hi, 4*unit)
+	if s.Noise() == nil || err != nil {
+		return lo, hi, err
 	}
-	return lo, hi, err
+	z, err := observed.NewNoise(s.Noise())
+	unit := min(z.Unit(), spread(s))
+	return max(lo, unit/3), max(hi, 4*unit), err
 }
 
 // With returns h with this cell width.
@@ -105,6 +107,13 @@ func (h Histogram) Fit(s *sim.Sample) (sim.Estimate, error) {
 	if err := h.Validate(); err != nil {
 		return nil, err
 	}
+	if _, ok := h.criterion(); ok && h.M == nil {
+		return observed.Unrounded(s, h.fitSample)
+	}
+	return h.fitSample(s)
+}
+
+func (h Histogram) fitSample(s *sim.Sample) (sim.Estimate, error) {
 	if h.M == nil && h.isAuto() && s.Noise() == nil {
 		return h.plain().Fit(s)
 	}
@@ -190,14 +199,7 @@ func (h Histogram) fitter(s *sim.Sample) func(width float64) (sim.Estimate, erro
 			return h.plain().With(width).Fit(s)
 		}
 	}
-	z := newNoise(s.Noise())
-	c := noisyCells{noise: z, origin: h.Origin, limit: limit}
-	c.bulk[0], c.bulk[1] = z.span(0.02)
-	c.reach[0], c.reach[1] = z.span(1e-15)
-	sorted, err := s.Sorted(nil)
-	if err == nil {
-		c.data = condense(cellsOfWidth(sorted, z.unit/8, fewValues), len(sorted))
-	}
+	c, err := newNoisyCells(s, h.Origin, limit)
 	return func(width float64) (sim.Estimate, error) {
 		if err := cmp.Or(err, bandwidth.Fixed(width).Validate()); err != nil {
 			return nil, err
@@ -208,10 +210,30 @@ func (h Histogram) fitter(s *sim.Sample) func(width float64) (sim.Estimate, erro
 
 // noisyCells is the problem (6.4) for one sample with noise.
 type noisyCells struct {
-	noise         noise
+	noise         observed.Noise
 	bulk, reach   [2]float64 // hold most of the noise, and all but a rounding
 	data          points
 	origin, limit float64
+}
+
+func newNoisyCells(s *sim.Sample, origin, limit float64) (noisyCells, error) {
+	z, errNoise := observed.NewNoise(s.Noise())
+	sorted, err := s.Sorted(nil)
+	if err = cmp.Or(errNoise, err); err != nil {
+		return noisyCells{}, err
+	}
+	span := func(outside float64) [2]float64 {
+		ends, shape := [2]float64{}, z.Shape()
+		ends[0], ends[1] = z.Span(outside)
+		for side, end := range [...]float64{shape.Lo, shape.Hi} {
+			if !math.IsInf(end, 0) {
+				ends[side] = end
+			}
+		}
+		return ends
+	}
+	data := condense(cellsOfWidth(sorted, z.Unit()/8, fewValues), len(sorted))
+	return noisyCells{z, span(0.02), span(1e-15), data, origin, limit}, nil
 }
 
 const (
@@ -275,7 +297,7 @@ func (c noisyCells) fit(width float64) (sim.Estimate, error) {
 			return nil, fmt.Errorf("the noise can hardly take any cell to the value %g", c.data.x[i])
 		}
 	}
-	m, objective, err := solveMixture(b, c.data.w, 1e-10)
+	m, objective, err := solveMixture(b, b.start(), c.data.w, 1e-10)
 	if err != nil {
 		return nil, err
 	}

@@ -10,6 +10,7 @@ import (
 	"gonum.org/v1/gonum/stat/distuv"
 
 	"github.com/ratebench/ratebench/estimators/tuning"
+	"github.com/ratebench/ratebench/internal/observed"
 	"github.com/ratebench/ratebench/sim"
 	"github.com/ratebench/ratebench/sim/spec"
 )
@@ -131,6 +132,13 @@ func (l Logspline) Fit(s *sim.Sample) (sim.Estimate, error) {
 	if err := l.Validate(); err != nil {
 		return nil, err
 	}
+	if l.Knots.isCriterion() && len(l.At) == 0 {
+		return observed.Unrounded(s, l.fitSample)
+	}
+	return l.fitSample(s)
+}
+
+func (l Logspline) fitSample(s *sim.Sample) (sim.Estimate, error) {
 	from, to := l.support()
 	if lo, hi := s.Range(); lo < from || hi > to {
 		return nil, fmt.Errorf("the sample has values outside the support given, %g to %g", from, to)

@@ -41,9 +41,8 @@ const (
 
 // solveMixture minimises -Σ w log Kp over the simplex, by the constrained Newton
 // method of Wang (2007). It stops when max K'(w/Kp) < 1 + tolerance, which bounds
-// the objective's excess by the tolerance.
-func solveMixture(f family, w []float64, tolerance float64) (m mixture, objective float64, err error) {
-	m = f.start()
+// the objective's excess by the tolerance. It starts from m, which it changes.
+func solveMixture(f family, m mixture, w []float64, tolerance float64) (_ mixture, objective float64, err error) {
 	g, u := make([]float64, len(w)), make([]float64, len(w))
 	for range maxRounds {
 		m.normalise()

@@ -10,6 +10,7 @@ import (
 
 	"github.com/ratebench/ratebench/estimators/bandwidth"
 	"github.com/ratebench/ratebench/estimators/tuning"
+	"github.com/ratebench/ratebench/internal/observed"
 	"github.com/ratebench/ratebench/sim"
 	"github.com/ratebench/ratebench/sim/spec"
 )
@@ -61,13 +62,31 @@ func (r Root) Given(t sim.Truth) (_ sim.Estimator, err error) {
 // A frame standardises x to (x - center)/scale.
 type frame struct{ center, scale float64 }
 
-func (r Root) frame(s *sim.Sample, z noise) (frame, error) {
+// flagQuartiles marks a fit whose frame does not come from the moments.
+const flagQuartiles = "outliers inflate the sd, quartiles used"
+
+// mostInflation is how many times the standard deviation may exceed its estimate
+// from the quartiles. Beyond that the basis cannot resolve the bulk of the sample.
+const mostInflation = 2
+
+// isHeavy reports whether the tails are about those of t with 3 degrees of
+// freedom, or heavier.
+func isHeavy(z observed.Noise) bool {
+	lo, hi := z.Span(1e-6)
+	return hi-lo > 100*z.Unit()
+}
+
+func (r Root) frame(s *sim.Sample, z observed.Noise) (frame, error) {
 	mean, sd := s.Moments()
-	if z.Truth != nil && z.isHeavy() {
-		mean, sd = s.Quantile(0.5), spread(s) // the moments would be the noise's outliers'
+	switch bulk := spread(s); {
+	case z.Truth != nil && isHeavy(z):
+		mean, sd = s.Quantile(0.5), bulk // the moments would be the noise's outliers'
+	case sd > mostInflation*bulk && r.Scale == nil:
+		mean, sd = s.Quantile(0.5), mostInflation*bulk
+		s.Flag(flagQuartiles)
 	}
-	share := z.unit / sd
-	f := frame{mean - z.median, sd * math.Sqrt(max(1-share*share, 0.1))}
+	share := z.Unit() / sd
+	f := frame{mean - z.Median, sd * math.Sqrt(max(1-share*share, 0.1))}
 	if r.Center != nil {
 		f.center = *r.Center
 	}
@@ -86,7 +105,7 @@ func (r Root) frame(s *sim.Sample, z noise) (frame, error) {
 // A ladder fits one dimension after another, each from the last.
 type ladder interface {
 	// climb returns the coefficients with one more dimension, and minus the mean
-	// log-likelihood in the frame's unit.
+	// log-likelihood in the frame's unit, or its part that depends on them.
 	climb() (c []float64, objective float64, err error)
 }
 
@@ -95,22 +114,35 @@ func (r Root) Fit(s *sim.Sample) (sim.Estimate, error) {
 	if err := r.Validate(); err != nil {
 		return nil, err
 	}
+	if r.Dim.isCriterion() {
+		return observed.Unrounded(s, r.fitSample)
+	}
+	return r.fitSample(s)
+}
+
+func (r Root) fitSample(s *sim.Sample) (sim.Estimate, error) {
 	sorted, err := s.Sorted(nil)
 	if err != nil {
 		return nil, err
 	}
-	var z noise
+	var z observed.Noise
 	if s.Noise() != nil {
-		z = newNoise(s.Noise())
+		if z, err = observed.NewNoise(s.Noise()); err != nil {
+			return nil, err
+		}
 	}
 	f, err := r.frame(s, z)
 	if err != nil {
 		return nil, err
 	}
 	var rungs ladder
+	// The likelihood's term that no size changes is kept from the rules, since the
+	// square of an outlier would leave them nothing but rounding.
+	common := math.Log(f.scale)
 	within := search{surely: maxSize, most: max(min(24, s.Len()/2), 1)}
 	if z.Truth == nil {
-		rungs = newDirectLadder(sorted, f)
+		direct := newDirectLadder(sorted, f)
+		rungs, common = direct, common+direct.normalLoss()
 	} else {
 		rungs, within.surely = newNoisyLadder(sorted, f, z), noisyDimensions
 	}
@@ -123,8 +155,9 @@ func (r Root) Fit(s *sim.Sample) (sim.Estimate, error) {
 		if err != nil {
 			return sized{}, fmt.Errorf("in dimension %d: %w", dim, err)
 		}
-		e.objective += math.Log(f.scale)
-		return sized{e, e.objective, dim - 1}, nil
+		rest := e.objective
+		e.objective += common
+		return sized{e, rest, dim - 1}, nil
 	})
 }
 
@@ -159,9 +192,18 @@ func (l *directLadder) climb() (c []float64, objective float64, err error) {
 	floats.Scale(1/floats.Norm(c, 2), c)
 	copy(l.c, c)
 	for i, p := range l.values(nil, c) {
-		objective += l.data.w[i] * (l.data.x[i]*l.data.x[i]/2 - 2*math.Log(p))
+		objective -= 2 * l.data.w[i] * math.Log(p)
 	}
-	return c, objective + logRoot2Pi, nil
+	return c, objective, nil
+}
+
+// normalLoss returns -mean log φ(Z).
+func (l *directLadder) normalLoss() float64 {
+	loss := logRoot2Pi
+	for i, z := range l.data.x {
+		loss += l.data.w[i] * z * z / 2
+	}
+	return loss
 }
 
 // values returns the polynomial at the data, in dst if that is not nil.

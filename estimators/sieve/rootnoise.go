@@ -8,7 +8,9 @@ import (
 	"slices"
 
 	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/stat/distuv"
 
+	"github.com/ratebench/ratebench/internal/observed"
 	"github.com/ratebench/ratebench/sim"
 )
 
@@ -31,7 +33,7 @@ const (
 // products of the basis, times φ, against the noise's density at x - y.
 type noisyLadder struct {
 	frame
-	noise  noise
+	noise  observed.Noise
 	edges  []float64 // of the noise
 	data   points
 	q      [][]float64 // at each entry of the lower half of Q, its values at data
@@ -44,9 +46,13 @@ type optimum struct {
 	value float64
 }
 
-func newNoisyLadder(sorted []float64, f frame, z noise) *noisyLadder {
-	width := min(max(z.unit/3, f.scale/64), f.scale/8)
-	return &noisyLadder{frame: f, noise: z, edges: z.edges(), data: condense(cellsOfWidth(sorted, width, fewValues), len(sorted))}
+func newNoisyLadder(sorted []float64, f frame, z observed.Noise) *noisyLadder {
+	width := min(max(z.Unit()/3, f.scale/64), f.scale/8)
+	var tails []float64
+	for score := 1.5; score <= 7.5; score += 1.5 {
+		tails = append(tails, distuv.UnitNormal.CDF(-score))
+	}
+	return &noisyLadder{frame: f, noise: z, edges: z.Edges(tails...), data: condense(cellsOfWidth(sorted, width, fewValues), len(sorted))}
 }
 
 // entry returns the place of row j and column k ≤ j in the lower half of a matrix.
@@ -122,7 +128,7 @@ func (l *noisyLadder) prepare(dim int) error {
 func (l *noisyLadder) quadrature(x float64, dim int) (z, roots []float64) {
 	const farthest = 27 // φ is below 1e-140 there
 	x -= l.center
-	reach, at := hermiteReach(dim), min(max((x-l.noise.median)/l.scale, -farthest), farthest)
+	reach, at := hermiteReach(dim), min(max((x-l.noise.Median)/l.scale, -farthest), farthest)
 	// The edges are values of the noise, which stay exact however small it is.
 	lo, hi := x-l.scale*max(reach, at+4), x-l.scale*min(-reach, at-4)
 	edges := slices.DeleteFunc(slices.Clone(l.edges), func(e float64) bool { return e <= lo || e >= hi })

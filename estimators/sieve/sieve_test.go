@@ -58,12 +58,12 @@ func TestSearchesGoOnAndFlagTheirEnd(t *testing.T) {
 		t.Errorf("the claw has only %v knots", knots)
 	}
 	s = testenv.Draw(t, truths.MarronWand(6), 1000, 1)
-	if testenv.Fit(t, Root{Max: new(5)}, s); !slices.Contains(s.TakeFlags(), FlagLargest) {
+	if testenv.Fit(t, Root{Max: new(5)}, s); !slices.Contains(s.TakeFlags(), flagLargest) {
 		t.Error("the end of the search is not flagged")
 	}
 	x, _ := testenv.Draw(t, truths.Normal(0, 1), 60, 1).Values(nil)
 	s = testenv.Sample(t, append(x, 1e4)...)
-	if h := param(testenv.Fit(t, Convolution{}, s), "h"); h > 1.5 || !slices.Contains(s.TakeFlags(), FlagLeastSquares) {
+	if h := param(testenv.Fit(t, Convolution{}, s), "h"); h > 1.5 || !slices.Contains(s.TakeFlags(), flagLeastSquares) {
 		t.Errorf("with an outlier h is %g, or the fallback is not flagged", h)
 	}
 }
@@ -73,6 +73,19 @@ func TestHeavyNoiseDoesNotSetTheFrame(t *testing.T) {
 	s, _ := sim.Model{Truth: truth, Noise: truths.Cauchy(0, 0.3)}.Draw(1, 2000, 1)
 	if l1 := testenv.Measure(t, metrics.L1, truth, testenv.Fit(t, Root{Max: new(6)}, s), s); l1 > 0.2 {
 		t.Errorf("the error is %g", l1)
+	}
+}
+
+func TestOutliersDoNotSetTheFrame(t *testing.T) {
+	normal, cauchy := truths.Normal(0, 1), truths.Cauchy(0, 1)
+	x, _ := testenv.Draw(t, normal, 500, 1).Values(nil)
+	for s, truth := range map[*sim.Sample]sim.Truth{
+		testenv.Sample(t, append(x, 1e4)...): normal, testenv.Sample(t, append(x, 1e12)...): normal, testenv.Draw(t, cauchy, 1000, 1): cauchy,
+	} {
+		l1 := testenv.Measure(t, metrics.L1, truth, testenv.Fit(t, Root{}, s), s)
+		if flags := s.TakeFlags(); l1 > 0.5 || !slices.Contains(flags, flagQuartiles) {
+			t.Errorf("%s: the error is %g, and the flags are %q", truth.Name(), l1, flags)
+		}
 	}
 }
 
@@ -185,7 +198,7 @@ func TestCondensedFitsAreClose(t *testing.T) {
 	for _, c := range []Convolution{gaussians, kinked} {
 		var l1 [3]float64
 		for i, fine := range []fineness{{1e-10, 1.0 / 128, 1.0 / 16, 0, 0, n}, forFits, forTrials} {
-			e, err := c.fit(sorted, 0.3, fine)
+			e, err := c.fit(sorted, 0.3, fine, nil)
 			if err != nil {
 				t.Fatal(err)
 			}

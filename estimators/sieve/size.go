@@ -28,8 +28,8 @@ var sizeRules = map[Size]string{AIC: "aic", BIC: "bic", Oracle: "oracle"}
 
 // The flags that a search for a size may raise.
 const (
-	FlagLargest = "the size is the largest searched"
-	FlagFailed  = "a trial size failed"
+	flagLargest = "the size is the largest searched"
+	flagFailed  = "a trial size failed"
 )
 
 // maxSize limits knots and basis functions alike.
@@ -53,6 +53,9 @@ func init() {
 		return 0, fmt.Errorf("%q is not a positive whole number", text)
 	})
 }
+
+// isCriterion reports whether z judges sizes by the data.
+func (z Size) isCriterion() bool { return z == AIC || z == BIC }
 
 // price returns what one parameter adds to minus the mean log-likelihood.
 func (z Size) price(n int) float64 {
@@ -109,7 +112,7 @@ func (z sizing) given(t sim.Truth) (sim.Score, error) {
 // A sized is the fit at one size.
 type sized struct {
 	sim.Estimate
-	objective  float64 // minus the mean log-likelihood
+	objective  float64 // minus the mean log-likelihood, but for a constant
 	parameters int
 }
 
@@ -157,10 +160,10 @@ func (z sizing) choose(s *sim.Sample, within search, fit func(size int) (sized, 
 		return nil, failure
 	}
 	if failure != nil {
-		s.Flag(FlagFailed)
+		s.Flag(flagFailed)
 	}
 	if bestSize == within.most {
-		s.Flag(FlagLargest)
+		s.Flag(flagLargest)
 	}
 	return best, nil
 }
