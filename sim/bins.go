@@ -101,19 +101,30 @@ func checkGrid(origin, step float64) error {
 // that span [lo, hi]. A run may reach margin nodes beyond its values.
 func (s *Sample) view(origin, step float64, margin int, count func(x []float64, lo, hi float64) Run) (Binned, error) {
 	b := Binned{Grid: Grid{Origin: origin, Step: step}}
-	lo, hi := s.Range()
-	if (hi-lo)/step <= float64(1024+min(s.Len()/4, 1<<20)) && !order.IsRemote(lo, origin, step) && !order.IsRemote(hi, origin, step) {
+	compact := func(lo, hi float64) bool {
+		return (hi-lo)/step <= float64(1024+min(s.Len()/4, 1<<20)) && !order.IsRemote(lo, origin, step) && !order.IsRemote(hi, origin, step)
+	}
+	if lo, hi := s.Range(); compact(lo, hi) {
 		b.Runs = []Run{count(s.x, lo, hi)}
 		return b, nil
 	}
 
 	// Most cells of one long run would be empty: make a run of each cluster.
-	near, remote, err := order.SplitRemote(s.ranks.Sorted(), origin, step)
+	t := s.ranks.Trimmed()
+	if !compact(t.X[t.From], t.X[t.To]) {
+		t = order.Trimmed{X: s.ranks.Sorted()}
+	}
+	near, remote, err := order.SplitRemote(t.X, origin, step)
 	if err != nil {
 		return Binned{}, err
 	}
 	b.Remote = remote
-	clusters := order.Clusters(near, float64(2*margin+4)*step)
+	if t.From < t.To {
+		below, _ := slices.BinarySearch(remote, near[0])
+		t.From, t.To = t.From-below, t.To-below
+	}
+	t.X = near
+	clusters := t.Clusters(float64(2*margin+4) * step)
 	nodes := 0.0
 	for x := range clusters {
 		nodes += (x[len(x)-1]-x[0])/step + float64(2*margin)

@@ -8,11 +8,19 @@ import (
 
 // Clusters yields the stretches of sorted that have no gap wider than gap.
 func Clusters(sorted []float64, gap float64) iter.Seq[[]float64] {
+	return Trimmed{X: sorted}.Clusters(gap)
+}
+
+// Clusters yields stretches of t.X, each from its least value to its greatest,
+// that are split at each gap wider than gap in the tails.
+func (t Trimmed) Clusters(gap float64) iter.Seq[[]float64] {
 	return func(yield func([]float64) bool) {
-		start := 0
-		for i := range sorted {
-			if i+1 == len(sorted) || sorted[i+1]-sorted[i] > gap {
-				if !yield(sorted[start : i+1]) {
+		for start, i := 0, 0; i < len(t.X); i++ {
+			if i == t.From {
+				i = t.To
+			}
+			if i+1 == len(t.X) || t.X[i+1]-t.X[i] > gap {
+				if !yield(t.X[start : i+1]) {
 					return
 				}
 				start = i + 1

@@ -32,12 +32,16 @@ func TestAgainstLibrarySort(t *testing.T) {
 			x := draw(law, n)
 			want := slices.Sorted(slices.Values(x))
 			s.Reset(x, want[0], want[n-1])
-			for _, p := range []float64{0, 0.25, 0.5, 0.9, 1} {
+			for _, p := range []float64{0, 0.01, 0.25, 0.5, 0.9, 0.97, 1} {
 				at := p * float64(n-1)
 				below, above := want[int(at)], want[int(math.Ceil(at))]
 				if q, w := s.Quantile(p), below+(at-math.Floor(at))*(above-below); q != w {
 					t.Errorf("%s, n = %d: quantile %g = %g, want %g", law, n, p, q, w)
 				}
+			}
+			if tr := s.Trimmed(); !slices.Equal(tr.X[:tr.From+1], want[:tr.From+1]) || !slices.Equal(tr.X[tr.To:], want[tr.To:]) ||
+				!slices.Equal(slices.Sorted(slices.Values(tr.X)), want) {
+				t.Errorf("%s, n = %d: the trimmed values are out of order, or not the same", law, n)
 			}
 			if !slices.Equal(s.Sorted(), want) || !slices.Equal(x, draw(law, n)) {
 				t.Errorf("%s, n = %d: not sorted, or the input changed", law, n)

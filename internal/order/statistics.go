@@ -20,12 +20,15 @@ type Statistics struct {
 	sorted  []float64 // empty until asked for
 	ends    []float64 // values in each bucket and those before it; empty until asked for
 	scratch []float64
+
+	trimmed Trimmed     // X is empty until asked for
+	middle  *Statistics // of the trimmed values' middle
 }
 
 // Reset turns to x, which is finite, not empty, and spans [lo, hi].
 func (s *Statistics) Reset(x []float64, lo, hi float64) {
 	s.x, s.lo, s.hi = x, lo, hi
-	s.sorted, s.ends = s.sorted[:0], s.ends[:0]
+	s.sorted, s.ends, s.trimmed.X = s.sorted[:0], s.ends[:0], s.trimmed.X[:0]
 }
 
 // Range returns the least and the greatest value.
@@ -38,6 +41,52 @@ func (s *Statistics) Sorted() []float64 {
 		Sort(s.sorted, s.x, s.scratch[:n])
 	}
 	return s.sorted
+}
+
+// Trimmed holds values whose tails are in order, which takes a fraction of the
+// time of sorting. X[:From+1] and X[To:] ascend, and the values between lie from
+// X[From] to X[To]. From and To are equal if all of X ascends.
+type Trimmed struct {
+	X        []float64
+	From, To int
+}
+
+// minTrimmed values or more are trimmed. Fewer are sorted.
+const minTrimmed = 1 << 12
+
+// Trimmed returns the values with about 3% at each end in order, valid until Reset.
+func (s *Statistics) Trimmed() Trimmed {
+	n := len(s.x)
+	if n < minTrimmed {
+		return Trimmed{X: s.Sorted()}
+	}
+	if len(s.trimmed.X) > 0 {
+		return s.trimmed
+	}
+	const probes, tail = 256, 8
+	var picked, sorted [probes]float64
+	for i := range picked {
+		picked[i] = s.x[i*(n/probes)]
+	}
+	Sort(sorted[:], picked[:], picked[:])
+	a, b := math.Nextafter(sorted[tail], math.Inf(1)), sorted[probes-1-tail]
+	if a >= b {
+		return Trimmed{X: s.Sorted()}
+	}
+	x := slices.Grow(s.trimmed.X, n)[:n]
+	from := len(vec.Select(x, s.x, s.lo, a))
+	to := from + len(vec.Select(x[from:], s.x, a, b))
+	vec.Select(x[to:], s.x, b, math.Inf(1))
+	for _, part := range [...][]float64{x[:from], x[to:]} {
+		s.scratch = append(s.scratch[:0], part...)
+		Sort(part, s.scratch, s.scratch)
+	}
+	s.trimmed = Trimmed{x, from - 1, to}
+	if s.middle == nil {
+		s.middle = new(Statistics)
+	}
+	s.middle.Reset(x[from-1:to+1], x[from-1], x[to])
+	return s.trimmed
 }
 
 // Quantile returns the p-quantile of type 7. It panics unless 0 ≤ p ≤ 1.
@@ -85,6 +134,15 @@ func (s *Statistics) around(i, j int) (values []float64, first int) {
 		first = int(s.ends[from-1])
 	}
 	count := int(s.ends[to]) - first
+	if 16*count > len(s.x) && len(s.x) >= minTrimmed { // the tails are long
+		switch t := s.Trimmed(); {
+		case t.From == t.To || j <= t.From || i >= t.To:
+			return t.X, 0
+		case t.From <= i && j <= t.To && 32*(t.To-t.From) < 31*len(s.x):
+			values, first = s.middle.around(i-t.From, j-t.From)
+			return values, first + t.From
+		}
+	}
 	if 2*count > len(s.x) {
 		return s.Sorted(), 0
 	}

@@ -77,6 +77,10 @@ func (l *Lattices) ahead(level int) int {
 	lo, hi := l.Sample.Range()
 	nodes, limit := (hi-lo)/l.step(level), float64(min(l.Sample.Len()/4, maxAhead))
 	if nodes > 4*limit { // the lattice is sparse
+		// Heavy tails add little to a finer one, unless the bulk is already spread thin.
+		if (l.Sample.Quantile(0.75)-l.Sample.Quantile(0.25))/l.step(level) > limit/4 {
+			return 0
+		}
 		return min(l.Ahead, 2)
 	}
 	ahead := 0
