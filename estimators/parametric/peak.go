@@ -20,6 +20,7 @@ type peakSearch struct {
 
 	best    peak
 	heights map[[2]float64]float64 // K, by centre and tau
+	blocks  []block                // of a large sample
 	bumps   [256]float64           // scratch
 }
 
@@ -36,6 +37,9 @@ func (p *peakSearch) sharpest(radius float64) float64 {
 // solve climbs from a first guess, and then rules out everything else.
 func (p *peakSearch) solve(centre, tau float64) (peak, error) {
 	p.heights = make(map[[2]float64]float64, 64)
+	if p.before == nil {
+		p.blocks = newBlocks(p.y)
+	}
 	tau = min(max(tau, p.minTau, 1e-120), p.maxTau)
 	for p.height(centre, tau) <= p.share && tau > p.minTau {
 		tau = max(tau/2, p.minTau)
@@ -76,11 +80,16 @@ func (p *peakSearch) shareOf(from, to int) float64 {
 	return p.before[to] - p.before[from]
 }
 
-// eachBump passes use the terms of K that are not negligible, a block at a time.
-func (p *peakSearch) eachBump(centre, tau float64, use func(y, bumps []float64)) {
+// near returns the indices of the values whose terms in K are not negligible.
+func (p *peakSearch) near(centre, tau float64) (from, to int) {
 	const reach = 9
+	return p.within(centre-reach/tau, centre+reach/tau)
+}
+
+// eachBump passes use the terms of K for y[from:to], a few at a time.
+func (p *peakSearch) eachBump(from, to int, centre, tau float64, use func(y, bumps []float64)) {
 	n := float64(len(p.y))
-	for from, to := p.within(centre-reach/tau, centre+reach/tau); from < to; from += len(p.bumps) {
+	for ; from < to; from += len(p.bumps) {
 		y := p.y[from:min(to, from+len(p.bumps))]
 		bumps := p.bumps[:len(y)]
 		clear(bumps)
@@ -98,7 +107,16 @@ func (p *peakSearch) height(centre, tau float64) float64 {
 	sum, known := p.heights[key]
 	if !known {
 		sum = 3e-18
-		p.eachBump(centre, tau, func(_, bumps []float64) { sum += vec.Summarize(bumps, 0, 1).Sum })
+		from, to := p.near(centre, tau)
+		for from < to {
+			end, series := p.blockFrom(from, to, tau)
+			if series != nil {
+				sum += series.at(centre, tau) / float64(len(p.y))
+			} else {
+				p.eachBump(from, end, centre, tau, func(_, bumps []float64) { sum += vec.Summarize(bumps, 0, 1).Sum })
+			}
+			from = end
+		}
 		p.heights[key] = sum
 	}
 	return sum
@@ -106,7 +124,8 @@ func (p *peakSearch) height(centre, tau float64) float64 {
 
 // moments returns the means of z^k·exp(-z²/2), where z is tau·(y - centre).
 func (p *peakSearch) moments(centre, tau float64) (m [5]float64) {
-	p.eachBump(centre, tau, func(y, bumps []float64) {
+	from, to := p.near(centre, tau)
+	p.eachBump(from, to, centre, tau, func(y, bumps []float64) {
 		var m0, m1, m2, m3, m4 float64
 		for i, w := range bumps {
 			z := (y[i] - centre) * tau

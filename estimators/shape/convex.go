@@ -65,7 +65,16 @@ type convexFit struct {
 }
 
 func (f *convexFit) fit() error {
-	f.start()
+	if data := f.weighted; len(data.x) > 256*thinning {
+		// The optimum for thinned values leaves few rounds over all of them.
+		f.weighted = data.thinned()
+		err := f.fit()
+		if f.weighted = data; err != nil {
+			f.start()
+		}
+	} else {
+		f.start()
+	}
 	for range maxRounds {
 		f.normalise()
 		if f.findKnots() <= 1+convexTolerance {

@@ -104,7 +104,7 @@ func (e *smoothed) level(grid sim.Grid) (l *levelled, closeCall bool, err error)
 }
 
 const (
-	exactNodes = 24 // at least, to a bandwidth
+	exactNodes = 12 // at least, to a bandwidth
 	exactReach = 9  // bandwidths, beyond which a value's mass is below rounding
 )
 
