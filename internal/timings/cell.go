@@ -136,8 +136,8 @@ func serve(words []string) {
 		score, refusal := prepare(name, model.Truth)
 		c := typical(2*time.Millisecond, func(replicate int) cell {
 			// A fresh estimate makes each metric pay for what is prepared on demand.
-			// That is lost in the time of a slow fit, which is kept.
-			if fitted.Time < 5*time.Millisecond {
+			// A slow fit is kept for the next metric, if that proves quick.
+			if fitted.Time < 5*time.Millisecond || replicate > 1 {
 				if fitted = fit(replicate); fitted.Failure != "" {
 					return fitted
 				}
