@@ -1,8 +1,6 @@
 package kernel
 
 import (
-	"math"
-
 	"github.com/ratebench/ratebench/internal/lattice"
 	"github.com/ratebench/ratebench/sim"
 )
@@ -21,7 +19,7 @@ func weightAt(weights []float64, i int) float64 {
 }
 
 // suitCounts refuses what only the values can give, and refines the binning
-// where it has to cancel the sample's edge, or to hold a long tail.
+// where it has to cancel the sample's edge.
 func (e *estimate) suitCounts(boundary Boundary) error {
 	switch kinked := e.kernel.crowded > 0; {
 	case kinked && boundary == Linear:
@@ -34,11 +32,6 @@ func (e *estimate) suitCounts(boundary Boundary) error {
 	finer := *e.kernel
 	if !e.bounds.none() {
 		finer.nodes, finer.reach = 16, max(finer.reach, 7)
-	}
-	if finer.lobes != nil {
-		// The flat-top estimate's bias spreads over up to ln n bandwidths, and
-		// then falls only like 1/x². About 0.15% of it may lie beyond this.
-		finer.reach = max(finer.reach, 256*math.Log(float64(e.sample.Len())))
 	}
 	e.kernel = &finer
 	return nil

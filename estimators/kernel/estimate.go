@@ -2,8 +2,6 @@ package kernel
 
 import (
 	"math"
-	"slices"
-	"sort"
 
 	"github.com/ratebench/ratebench/estimators/bandwidth/rebin"
 	"github.com/ratebench/ratebench/internal/lattice"
@@ -23,6 +21,7 @@ type estimate struct {
 	binned sim.Estimate // nil if the exact form is as cheap
 	sorted []float64    // nil until the exact form is needed
 	sum    sum
+	hint   int // where the last point fell in sorted
 }
 
 // weights is the sample on a lattice, which has added to each value a variance
@@ -94,7 +93,7 @@ func (e *estimate) binnedWithin() sim.Estimate {
 	if e.bounds.none() {
 		return e.binned
 	}
-	return &folded{e.binned, e.bounds, e.kernel.reach * e.h}
+	return &folded{e.binned, e.bounds, e.kernel.reach * e.h, e.kernel.lobes != nil}
 }
 
 // tailReach is how many bandwidths away a mirror image can still change the
@@ -102,34 +101,73 @@ func (e *estimate) binnedWithin() sim.Estimate {
 const tailReach = 32
 
 func (e *estimate) Density(dst, x []float64) {
+	if !e.ready(dst) {
+		return
+	}
 	perValue := 1 / float64(e.sample.Len())
-	e.eachImage(dst, x, 0, func(total, image float64) float64 { return total + e.sum.at(image)*perValue })
+	e.eachImage(dst, x, 0, e.sum.at, func(a, b float64) float64 { return a + b })
+	for i := range dst {
+		dst[i] *= perValue
+	}
 }
 
 func (e *estimate) LogDensity(dst, x []float64) {
-	logN := math.Log(float64(e.sample.Len()))
-	e.eachImage(dst, x, math.Inf(-1), func(total, image float64) float64 { return logAdd(total, e.sum.logAt(image)-logN) })
-}
-
-// eachImage sets dst[i] to the result of adding each image of x[i] to zero.
-func (e *estimate) eachImage(dst, x []float64, zero float64, add func(total, image float64) float64) {
-	var images []float64
-	reach := tailReach * e.h
-	if e.kernel.compact {
-		reach = e.h
-	}
-	if e.prepare() != nil {
-		for i := range dst {
-			dst[i] = math.NaN()
-		}
+	if !e.ready(dst) {
 		return
 	}
+	logN := math.Log(float64(e.sample.Len()))
+	e.eachImage(dst, x, math.Inf(-1), e.sum.logAt, logAdd)
+	for i := range dst {
+		dst[i] -= logN
+	}
+}
+
+func (e *estimate) CDF(dst, x []float64) {
+	if !e.ready(dst) {
+		return
+	}
+	n := float64(e.sample.Len())
+	e.bounds.foldCDF(dst, x, e.reach(), sim.DensityFunc(func(x float64) float64 { return e.sum.upTo(x) / n }).Density)
+}
+
+// ready prepares the exact form. If that fails, it fills dst with NaN.
+func (e *estimate) ready(dst []float64) bool {
+	if e.prepare() == nil {
+		return true
+	}
+	for i := range dst {
+		dst[i] = math.NaN()
+	}
+	return false
+}
+
+// reach returns how far away a mirror image can still change the exact sum.
+func (e *estimate) reach() float64 {
+	if e.kernel.compact {
+		return e.h
+	}
+	return tailReach * e.h
+}
+
+// eachImage sets dst[i] to the result of adding to zero the value at each image of x[i].
+func (e *estimate) eachImage(dst, x []float64, zero float64, at func(float64) float64, add func(a, b float64) float64) {
+	var images []float64
+	unbounded, reach := e.bounds.none(), e.reach()
 	for i, v := range x {
-		dst[i], images = zero, e.bounds.appendImages(images[:0], v, reach)
-		for k, image := range images {
-			// x itself comes first, and no image is nearer to the data.
-			if k == 0 || e.distance(image) < e.distance(v)+1.8*e.kernel.reach*e.h || e.kernel.lobes != nil {
-				dst[i] = add(dst[i], image)
+		if unbounded && !math.IsInf(v, 0) {
+			dst[i] = at(v)
+			continue
+		}
+		if images = e.bounds.appendImages(images[:0], v, reach); len(images) == 0 {
+			dst[i] = zero
+			continue
+		}
+		// x itself comes first, and no image is nearer to the data.
+		dst[i] = at(v)
+		limit := e.distance(v) + 1.8*e.kernel.reach*e.h
+		for _, image := range images[1:] {
+			if e.kernel.lobes != nil || max(e.sorted[0]-image, image-e.sorted[len(e.sorted)-1]) < limit {
+				dst[i] = add(dst[i], at(image))
 			}
 		}
 	}
@@ -137,7 +175,8 @@ func (e *estimate) eachImage(dst, x []float64, zero float64, add func(total, ima
 
 // distance returns that from x to the nearest observation.
 func (e *estimate) distance(x float64) float64 {
-	i := sort.SearchFloat64s(e.sorted, x)
+	i := piecewise.Search(e.sorted, x, e.hint)
+	e.hint = i
 	return min(math.Abs(x-e.sorted[max(i-1, 0)]), math.Abs(x-e.sorted[min(i, len(e.sorted)-1)]))
 }
 
@@ -166,33 +205,47 @@ func (e *estimate) Shape() sim.Shape {
 	return e.bounds.foldShape(shape)
 }
 
-// kinkedShape breaks at the ends of each cluster of bumps, and marks every
-// bandwidth between. Single kinks are left for the integrals to find.
+// kinkedShape breaks at each jump, and at the kinks that are not lost in a crowd.
 func (e *estimate) kinkedShape() sim.Shape {
 	near, remote, _ := order.SplitRemote(e.sorted, 0, e.h/4) // bin has checked it
 	shape := sim.Shape{Width: e.h, Spikes: e.kernel.spikes(remote, e.h, float64(len(e.sorted)))}
-	radius := e.h * e.kernel.reach
-	if _, ok := e.sum.(uniformSum); ok {
-		shape.Kind, shape.Breaks = sim.Steps, mergeShifted(near, radius)
-	} else {
-		radius = min(radius, 4*e.h)
-		for x := range order.Clusters(near, 2*radius) {
-			lo, hi := x[0]-radius, x[len(x)-1]+radius
-			shape.Breaks = append(shape.Breaks, lo, hi)
-			parts := math.Ceil((hi - lo) / e.h * 0.99)
-			for k := 1.0; k < parts; k++ {
-				shape.Marks = append(shape.Marks, lo+(hi-lo)*k/parts)
+	switch sum := e.sum.(type) {
+	case *uniformSum:
+		shape.Kind, shape.Breaks = sim.Steps, mergeShifted(near, e.h/2)
+	case *epanechnikovSum:
+		passed, ended := 0, 0 // kinks, and bumps
+		shape.Breaks = thin(mergeShifted(near, e.h), e.h, func(x float64) float64 {
+			if passed++; ended < len(near) && near[ended]+e.h == x {
+				ended++
 			}
-			if !e.kernel.compact {
-				shape.Marks = append(shape.Marks, lo-3*radius, hi+3*radius)
-			}
-		}
-		slices.Sort(shape.Marks)
+			return float64(passed - 2*ended)
+		})
+	case *laplaceSum:
+		i := piecewise.Search(remote, 0, 0) - 1 // the index before the first of near
+		shape.Breaks = thin(near, e.h/2, func(float64) float64 {
+			i++
+			return sum.left[i] + sum.right[i]
+		})
+		shape.Marks = piecewise.SlopeMarks(shape.Breaks, 1.25*e.h)
 	}
 	if len(shape.Breaks) > 0 {
 		shape.Lo, shape.Hi = shape.Breaks[0], shape.Breaks[len(shape.Breaks)-1]
 	}
 	return shape
+}
+
+// thin returns those of the ascending kinks that stand out. crowd is called for
+// each in turn, and gives about how many bumps overlap there. Where they are many
+// the kinks blend into a curve, and one in each stretch of this width serves.
+func thin(kinks []float64, width float64, crowd func(x float64) float64) (kept []float64) {
+	last, bend := math.Inf(-1), 0.0
+	for i, x := range kinks {
+		bend += 1 / max(crowd(x), 1)
+		if x > last && (i == 0 || i+1 == len(kinks) || kinks[i+1]-last > width || bend > 0.15) {
+			kept, last, bend = append(kept, x), x, 0
+		}
+	}
+	return kept
 }
 
 // mergeShifted returns each of sorted ± radius, in ascending order.

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math"
 	"math/bits"
+	"sync"
 
 	"gonum.org/v1/gonum/dsp/fourier"
 
@@ -14,34 +15,49 @@ import (
 // flatTopTransform is the Fourier transform of the flat-top kernel, for t ≥ 0.
 func flatTopTransform(t float64) float64 { return min(max(2-t, 0), 1) }
 
-// flatTopSum visits every observation, for no distance makes one negligible.
-type flatTopSum struct {
-	x, weights []float64
-	h          float64
-}
+// planPool holds transforms by their size, which cost more to make than to use.
+var planPool = sync.Pool{New: func() any { return map[int]*fourier.FFT{} }}
 
-func newFlatTopSum(sorted, weights []float64, h float64) sum { return flatTopSum{sorted, weights, h} }
+const maxKeptPlan = 1 << 17
 
-func (s flatTopSum) at(x float64) (total float64) {
-	for i, v := range s.x {
-		// cos u - cos 2u, without the cancellation near 0.
-		u := (x - v) / s.h
-		if math.Abs(u) < 1e-8 {
-			total += 1.5 * weightAt(s.weights, i)
-		} else if math.Abs(u) < 1e150 {
-			sin := math.Sin(u / 2)
-			total += 2 * sin * sin * (3 - 4*sin*sin) / (u * u) * weightAt(s.weights, i)
+// lengthen returns the runs, which are padded for this reach, with more padding
+// around each crowd of values. Among m values the bias may outweigh the noise.
+// It spreads over up to ln m bandwidths, and then falls only like 1/x²; about
+// 0.15% of it may lie beyond 256 ln m of them.
+func lengthen(grid sim.Grid, reach, h float64) []sim.Run {
+	var spans [][2]int // first and last node, ascending and disjoint
+	for _, run := range grid.Runs {
+		count := 0.0
+		for _, w := range run.Y {
+			count += w
+		}
+		more := int(max(256*math.Log(max(count, 1))*h-reach, 0) / grid.Step)
+		first, last := run.First-more, run.First+len(run.Y)-1+more
+		for ; len(spans) > 0 && spans[len(spans)-1][1] >= first; spans = spans[:len(spans)-1] {
+			first, last = min(first, spans[len(spans)-1][0]), max(last, spans[len(spans)-1][1])
+		}
+		spans = append(spans, [2]int{first, last})
+	}
+	runs, rest := make([]sim.Run, len(spans)), grid.Runs
+	for i, span := range spans {
+		if size := span[1] + 1 - span[0]; size == len(rest[0].Y) {
+			runs[i], rest = rest[0], rest[1:]
+		} else {
+			runs[i] = sim.Run{First: span[0], Y: make([]float64, size)}
+			for ; len(rest) > 0 && rest[0].First <= span[1]; rest = rest[1:] {
+				copy(runs[i].Y[rest[0].First-span[0]:], rest[0].Y)
+			}
 		}
 	}
-	return total / (math.Pi * s.h)
+	return runs
 }
-
-func (s flatTopSum) logAt(x float64) float64 { return math.Log(s.at(x)) }
 
 // smoothFlatTop multiplies each run's spectrum by the kernel's, and divides
 // out that of the binning.
 func smoothFlatTop(b weights, p *profile, h, n float64) sim.Estimate {
-	plans := map[int]*fourier.FFT{}
+	b.Runs = lengthen(b.Grid, p.reach*h, h)
+	plans := planPool.Get().(map[int]*fourier.FFT)
+	defer planPool.Put(plans)
 	for _, run := range b.Runs {
 		// The least of 4, 5, 6 or 8 times a power of two that holds the run.
 		unit := 1 << (bits.Len(uint(len(run.Y))) - 3)
@@ -50,12 +66,15 @@ func smoothFlatTop(b weights, p *profile, h, n float64) sim.Estimate {
 			size++
 		}
 		size *= unit
-		if plans[size] == nil {
-			plans[size] = fourier.NewFFT(size)
+		plan := plans[size]
+		if plan == nil {
+			if plan = fourier.NewFFT(size); size <= maxKeptPlan {
+				plans[size] = plan
+			}
 		}
 		y := make([]float64, size)
 		copy(y, run.Y)
-		spectrum := plans[size].Coefficients(nil, y)
+		spectrum := plan.Coefficients(nil, y)
 		for k := range spectrum {
 			angle := math.Pi * float64(k) / float64(size)
 			gain := flatTopTransform(2*angle*h/b.Step) / (n * b.Step * float64(size))
@@ -65,7 +84,7 @@ func smoothFlatTop(b weights, p *profile, h, n float64) sim.Estimate {
 			}
 			spectrum[k] *= complex(gain, 0)
 		}
-		copy(run.Y, plans[size].Sequence(y, spectrum))
+		copy(run.Y, plan.Sequence(y, spectrum))
 	}
 	return &lattice.Curve{Values: b.Grid, Width: h, Signed: true, Spikes: p.spikes(b.Remote, h, n)}
 }
@@ -107,12 +126,7 @@ func fitCosines(s *sim.Sample, h float64, b bounds) (sim.Estimate, error) {
 }
 
 func (c *cosines) eachCosine(x float64, use func(k int, cos float64)) {
-	first := math.Cos(math.Pi * (x - c.bounds.lo) / (c.bounds.hi - c.bounds.lo))
-	previous, cos := first, 1.0
-	for k := range c.coefficients {
-		use(k, cos)
-		previous, cos = cos, 2*first*cos-previous
-	}
+	eachChebyshev(math.Cos(math.Pi*(x-c.bounds.lo)/(c.bounds.hi-c.bounds.lo)), len(c.coefficients), use)
 }
 
 func (c *cosines) Density(dst, x []float64) {

@@ -54,6 +54,7 @@ type profile struct {
 type sum interface {
 	at(x float64) float64
 	logAt(x float64) float64
+	upTo(x float64) float64 // its integral
 }
 
 const (
@@ -89,7 +90,8 @@ var profiles = map[Kernel]*profile{
 		exact: newEpanechnikovSum, smooth: smoothKinked, nodes: 64, crowded: 0.25,
 		moments: parabola{1, 0.75, -0.75}.moments, tilted: parabola{1, 0.75, -0.75}.tilted,
 	},
-	// Its tails fall only like 1/u²: 0.07% of ∫|K| lies beyond its reach.
+	// Its tails fall only like 1/u²: 0.07% of ∫|K| lies beyond its reach, which
+	// lengthen extends where that is too much.
 	// No Gaussian bandwidth matches it, so its perGaussian only places searches.
 	FlatTop: {
 		roughness: 4 / (3 * math.Pi), perGaussian: 2, reach: 512, peak: 1.5 / math.Pi,

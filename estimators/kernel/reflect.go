@@ -73,19 +73,59 @@ type folded struct {
 	base   sim.Estimate
 	bounds bounds
 	reach  float64
+	signed bool // its ripples may go beyond reach
 }
 
 func (f *folded) Shape() sim.Shape { return f.bounds.foldShape(f.base.(sim.Shaper).Shape()) }
 
 func (f *folded) Density(dst, x []float64) {
+	f.base.Density(dst, x)
 	var images, values []float64
 	for i, v := range x {
+		if f.bounds.lo+2*f.reach < v && v < f.bounds.hi-2*f.reach && !f.signed {
+			continue // its images are beyond the base
+		}
 		images = f.bounds.appendImages(images[:0], v, f.reach)
 		values = slices.Grow(values[:0], len(images))[:len(images)]
 		f.base.Density(values, images)
 		dst[i] = 0
 		for _, g := range values {
 			dst[i] += g
+		}
+	}
+}
+
+func (f *folded) CDF(dst, x []float64) { f.bounds.foldCDF(dst, x, f.reach, f.base.(sim.CDFer).CDF) }
+
+// foldCDF sets dst to the folded distribution function, given the unfolded one,
+// whose mass is 1 and lies within reach of the support.
+func (b bounds) foldCDF(dst, x []float64, reach float64, cdf func(dst, x []float64)) {
+	if b.none() {
+		cdf(dst, x)
+		return
+	}
+	// The mass that folds onto [lo, x] is that within x - lo of lo, and of its
+	// images at whole periods.
+	points, values := make([]float64, 2*len(x)), make([]float64, 2*len(x))
+	period, periods := 0.0, 0.0
+	if b.twoSided() {
+		period = 2 * (b.hi - b.lo)
+		periods = math.Ceil(reach/period) + 1
+	}
+	clear(dst)
+	for k := -periods; k <= periods; k++ {
+		for i, v := range x {
+			v = min(max(v, b.lo), b.hi)
+			points[i], points[len(x)+i] = v+k*period, b.lo+(b.lo-v)+k*period
+			if math.IsInf(b.lo, 0) {
+				points[len(x)+i] = b.hi + (b.hi - v)
+			}
+		}
+		cdf(values, points)
+		for i := range dst {
+			if dst[i] += values[i] - values[len(x)+i]; math.IsInf(b.lo, 0) {
+				dst[i]++
+			}
 		}
 	}
 }

@@ -19,21 +19,19 @@ func tiltedGaussian(e *estimate, _ bounds) func(float64) float64 {
 	const reach = 9 // beyond it uK(u) is below 1e-17
 	s := e.sum.(*gaussianSum)
 	return func(x float64) (total float64) {
-		k := sort.Search(len(s.blocks), func(k int) bool { return x-s.blocks[k].x[0] < (reach+1)*s.h })
-		for ; k < len(s.blocks) && s.blocks[k].x[0]-x < reach*s.h; k++ {
+		for k, to := s.near.around(x, (reach+0.5)*s.h); k < to; k++ {
 			b := &s.blocks[k]
-			centre := b.x[0] + (b.x[len(b.x)-1]-b.x[0])/2
 			if b.series == nil {
-				b.expand(centre, s.h)
+				b.expand(s.h)
 			}
 			// uK(u) is -K'(u), so this is minus the slope of the block's sum.
-			d, value, slope := (x-centre)/s.h, 0.0, 0.0
+			d, value, slope := (x-b.centre())/s.h, 0.0, 0.0
 			for j := terms - 1; j >= 0; j-- {
 				value, slope = value*d+b.series[j], slope*d+value
 			}
 			total += (d*value - slope) * math.Exp(-d*d/2)
 		}
-		return total / (math.Sqrt2 * math.SqrtPi * s.h)
+		return total / (sqrt2Pi * s.h)
 	}
 }
 
@@ -47,7 +45,7 @@ func laplaceMoments(u float64) [3]float64 {
 
 func tiltedLaplace(e *estimate, _ bounds) func(float64) float64 {
 	// These are as the sum's left and right, with each term times its distance.
-	s := e.sum.(laplaceSum)
+	s := e.sum.(*laplaceSum)
 	n := len(s.x)
 	left, right := make([]float64, n), make([]float64, n)
 	carry := func(tilted, plain, gap float64) float64 {
@@ -86,15 +84,16 @@ func (p parabola) tilted(e *estimate, b bounds) func(float64) float64 {
 		if math.IsInf(end, 0) {
 			return nil
 		}
-		from, to := window(e.sorted, end, 3*p.radius*e.h)
+		from, to := (&window{x: e.sorted}).around(end, 3*p.radius*e.h)
 		near := e.sorted[from:to]
 		before := make([][3]float64, len(near)+1)
 		for i, v := range near {
 			t := (v - end) / e.h
 			before[i+1] = [3]float64{before[i][0] + t, before[i][1] + t*t, before[i][2] + t*t*t}
 		}
+		w := window{x: near}
 		return func(x float64) float64 {
-			from, to := window(near, x, p.radius*e.h)
+			from, to := w.around(x, p.radius*e.h)
 			d, count := (x-end)/e.h, float64(to-from)
 			t1, t2, t3 := before[to][0]-before[from][0], before[to][1]-before[from][1], before[to][2]-before[from][2]
 			return (p.a*(count*d-t1) + p.b*(((count*d-3*t1)*d+3*t2)*d-t3)) / e.h

@@ -13,6 +13,7 @@ type estimate struct {
 	x, v    []float64
 	b, mass float64
 	shape   *sim.Shape // nil until needed
+	before  []float64  // the integral of u² up to each x; nil until needed
 }
 
 func (e *estimate) Params() map[string]float64 {
@@ -40,6 +41,26 @@ func (e *estimate) LogDensity(dst, x []float64) {
 	}
 }
 
+func (e *estimate) CDF(dst, x []float64) {
+	if e.before == nil {
+		e.before = make([]float64, len(e.x))
+		e.before[0] = e.v[0] * e.v[0] / 2
+		for j := range e.x[1:] {
+			e.before[j+1] = e.before[j] + gapNorm(e.v[j], e.v[j+1], (e.x[j+1]-e.x[j])/e.b)
+		}
+	}
+	next := 0
+	for i, at := range x {
+		next = piecewise.Search(e.x, at, next)
+		root, decay := e.root(at, next)
+		if root *= math.Exp(-decay); next == 0 {
+			dst[i] = root * root / 2 / e.mass
+		} else {
+			dst[i] = (e.before[next-1] + gapNorm(e.v[next-1], root, (at-e.x[next-1])/e.b)) / e.mass
+		}
+	}
+}
+
 // root returns √b·u(at) as factor·exp(-decay), where the factor cannot
 // underflow. next is the index of the first observation that is not below at.
 func (e *estimate) root(at float64, next int) (factor, decay float64) {
@@ -57,14 +78,24 @@ func (e *estimate) root(at float64, next int) (factor, decay float64) {
 	switch {
 	case q < 1e-100 || q > 1e100:
 		return near, p
-	case q < 1:
-		sinhP, _ := hyperbolic(p)
-		sinhQ, _ := hyperbolic(q)
-		sinhGap, _ := hyperbolic(p + q)
-		return (near*sinhQ + far*sinhP) / sinhGap, 0
+	case q < 0.25:
+		return (near*smallSinh(q) + far*smallSinh(p)) / smallSinh(p+q), 0
+	case q-p > 40:
+		return near, p
 	}
-	toP, toQ := math.Exp(-2*p), math.Exp(-2*q)
-	return (near*(1-toQ) + far*math.Exp(p-q)*(1-toP)) / (1 - toP*toQ), p
+	// The far end's share is e^(p-q) of the near one's.
+	ratio, toP := math.Exp(p-q), 0.0
+	if p < 20 {
+		toP = math.Exp(-2 * p)
+	}
+	toQ := toP * ratio * ratio
+	return (near*(1-toQ) + far*ratio*(1-toP)) / (1 - toP*toQ), p
+}
+
+// smallSinh is sinh, to rounding, up to 1/2.
+func smallSinh(d float64) float64 {
+	s := d * d
+	return d + d*s*(1.0/6+s*(1.0/120+s*(1.0/5040+s*(1.0/362880+s*(1.0/39916800+s*(1.0/6227020800))))))
 }
 
 func (e *estimate) Shape() sim.Shape {
@@ -102,31 +133,6 @@ func (e *estimate) survey() *sim.Shape {
 			last, bend = at, 0
 		}
 	}
-	shape.Marks = slopeMarks(shape.Breaks, e.b)
+	shape.Marks = piecewise.SlopeMarks(shape.Breaks, e.b)
 	return shape
-}
-
-// slopeMarks returns points down the slopes of each wide gap between breaks,
-// and of the two tails.
-func slopeMarks(breaks []float64, b float64) (marks []float64) {
-	left := math.Inf(-1)
-	offsets := [...]float64{1.5 * b, 5 * b, 16 * b}
-	for i := range len(breaks) + 1 {
-		right := math.Inf(1)
-		if i < len(breaks) {
-			right = breaks[i]
-		}
-		for _, d := range offsets {
-			if i > 0 && right-left > 2.5*d {
-				marks = append(marks, left+d)
-			}
-		}
-		for k := range offsets {
-			if d := offsets[len(offsets)-1-k]; i < len(breaks) && right-left > 2.5*d {
-				marks = append(marks, right-d)
-			}
-		}
-		left = right
-	}
-	return marks
 }

@@ -117,17 +117,22 @@ func squaredNorm(v, x []float64, b float64) float64 {
 	n, perB := len(v), 1/b
 	total := (v[0]*v[0] + v[n-1]*v[n-1]) / 2
 	for j := range n - 1 {
-		d := min((x[j+1]-x[j])*perB, widestGap)
-		// The integrals of the squares of the even and the odd solution that end at ±1.
-		var even, odd float64
-		if s := d * d; s < 1e-4 {
-			even, odd = d*(1-s*(1.0/6-s*(1.0/40))), d*(1.0/3-s*(1.0/90))
-		} else {
-			sinh, tanhHalf := hyperbolic(d)
-			even, odd = tanhHalf*(1+d/sinh), (1-d/sinh)/tanhHalf
-		}
-		p, q := (v[j]+v[j+1])/2, (v[j]-v[j+1])/2
-		total += p*p*even + q*q*odd
+		total += gapNorm(v[j], v[j+1], (x[j+1]-x[j])*perB)
 	}
 	return total
+}
+
+// gapNorm returns the integral of u² over a gap d, from v at its ends.
+func gapNorm(left, right, d float64) float64 {
+	// The integrals of the squares of the even and the odd solution that end at ±1.
+	var even, odd float64
+	if s := d * d; s < 1e-4 {
+		even, odd = d*(1-s*(1.0/6-s*(1.0/40))), d*(1.0/3-s*(1.0/90))
+	} else {
+		d = min(d, widestGap)
+		sinh, tanhHalf := hyperbolic(d)
+		even, odd = tanhHalf*(1+d/sinh), (1-d/sinh)/tanhHalf
+	}
+	p, q := (left+right)/2, (left-right)/2
+	return p*p*even + q*q*odd
 }

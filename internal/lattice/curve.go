@@ -28,6 +28,9 @@ type Curve struct {
 	Normal bool    // it is a mixture of normals whose standard deviation is Width
 	Signed bool
 	Spikes []sim.Spike
+
+	// The mass and the negative mass before each node of each run; nil until needed.
+	before, negative [][]float64
 }
 
 // Grid returns the curve's values, unless spikes hold some of its mass.
@@ -61,6 +64,7 @@ func (c *Curve) Shape() sim.Shape {
 func (c *Curve) Density(dst, x []float64) {
 	runs, perStep := c.Values.Runs, 1/c.Values.Step
 	var run sim.Run
+	var room [6]float64
 	for i, v := range x {
 		at := (v - c.Values.Origin) * perStep
 		if !(at >= float64(run.First) && at < float64(run.First+len(run.Y)-1)) {
@@ -73,17 +77,21 @@ func (c *Curve) Density(dst, x []float64) {
 		}
 		at -= float64(run.First)
 		k := int(at)
-		if k >= 2 && k+4 <= len(run.Y) {
-			dst[i] = quintic((*[6]float64)(run.Y[k-2:]), at-float64(k))
-		} else {
-			var y [6]float64
-			copy(y[max(2-k, 0):], run.Y[max(k-2, 0):])
-			dst[i] = quintic(&y, at-float64(k))
-		}
+		dst[i] = quintic(around(run.Y, k, &room), at-float64(k))
 		if dst[i] < 0 && !c.Signed {
 			dst[i] = 0
 		}
 	}
+}
+
+// around returns y[k-2:k+4], with zeros beyond the ends of y.
+func around(y []float64, k int, room *[6]float64) *[6]float64 {
+	if k >= 2 && k+4 <= len(y) {
+		return (*[6]float64)(y[k-2:])
+	}
+	*room = [6]float64{}
+	copy(room[max(2-k, 0):], y[max(k-2, 0):])
+	return room
 }
 
 // quintic interpolates values at -2, -1, ..., 3, at t in [0, 1], by Everett's formula.
@@ -108,6 +116,9 @@ func (s *Stairs) Grid() sim.Grid { return s.Values }
 
 // Density sets dst[i] to the value at the node nearest to x[i].
 func (s *Stairs) Density(dst, x []float64) { s.build().Density(dst, x) }
+
+// CDF sets dst[i] to the mass up to x[i].
+func (s *Stairs) CDF(dst, x []float64) { s.build().CDF(dst, x) }
 
 // Shape has a break halfway between each two nodes that differ.
 func (s *Stairs) Shape() sim.Shape { return s.build().Shape() }

@@ -14,6 +14,8 @@ type Steps struct {
 	Edges, Heights []float64
 	Width          float64 // of its narrowest bump, if known
 	Spikes         []sim.Spike
+
+	before []float64 // the mass before each edge; nil until needed
 }
 
 // Add appends a step on (from, to], which must not begin before the last one ends.
@@ -64,6 +66,24 @@ func (s *Steps) Density(dst, x []float64) {
 	}
 }
 
+// CDF sets dst[i] to the mass up to x[i]. No step may be added afterwards.
+func (s *Steps) CDF(dst, x []float64) {
+	if s.before == nil {
+		s.before = make([]float64, len(s.Heights)+1)
+		for k, height := range s.Heights {
+			s.before[k+1] = s.before[k] + height*(s.Edges[k+1]-s.Edges[k])
+		}
+	}
+	k := 0
+	for i, v := range x {
+		k = Search(s.Edges, v, k)
+		if dst[i] = s.before[max(k-1, 0)]; k > 0 && k < len(s.Edges) {
+			dst[i] += s.Heights[k-1] * (v - s.Edges[k-1])
+		}
+	}
+	AddSpikes(dst, x, s.Spikes)
+}
+
 // Shape declares every edge.
 func (s *Steps) Shape() sim.Shape {
 	shape := sim.Shape{Kind: sim.Steps, Breaks: s.Edges, Width: s.Width, Spikes: s.Spikes}
@@ -74,12 +94,38 @@ func (s *Steps) Shape() sim.Shape {
 }
 
 // Search returns the index of the first value in sorted that is x or more, or
-// its length. It is fastest when that is just after hint.
+// its length. It is the faster the nearer that is to hint, which is such a result.
 func Search(sorted []float64, x float64, hint int) int {
-	if hint+1 < len(sorted) && sorted[hint] < x && x <= sorted[hint+1] {
-		return hint + 1
+	// The answer lies from lo to hi, which move out from the hint in doubling strides.
+	lo, hi := hint, hint
+	for stride := 1; hi < len(sorted) && !(sorted[hi] >= x); stride *= 2 {
+		lo, hi = hi+1, min(hi+stride, len(sorted))
 	}
-	return sort.SearchFloat64s(sorted, x)
+	for stride := 1; lo > 0 && sorted[lo-1] >= x; stride *= 2 {
+		lo, hi = max(lo-stride, 0), lo-1
+	}
+	for lo < hi {
+		if middle := int(uint(lo+hi) >> 1); sorted[middle] >= x {
+			hi = middle
+		} else {
+			lo = middle + 1
+		}
+	}
+	return lo
+}
+
+// AddSpikes adds to each dst[i] the mass of the spikes at or below x[i].
+func AddSpikes(dst, x []float64, spikes []sim.Spike) {
+	if len(spikes) == 0 {
+		return
+	}
+	before := make([]float64, len(spikes)+1)
+	for k, s := range spikes {
+		before[k+1] = before[k] + s.Mass
+	}
+	for i, v := range x {
+		dst[i] += before[sort.Search(len(spikes), func(k int) bool { return spikes[k].At > v })]
+	}
 }
 
 // Spikes returns a spike of this width for each distinct remote value, whose
@@ -94,4 +140,29 @@ func Spikes(remote []float64, mass, width, peak float64) []sim.Spike {
 		spikes[len(spikes)-1].Peak += peak
 	}
 	return spikes
+}
+
+// SlopeMarks returns points down the slopes of each wide gap between breaks,
+// and of the two tails, for a density that falls there like exp(-2·distance/b).
+func SlopeMarks(breaks []float64, b float64) (marks []float64) {
+	left := math.Inf(-1)
+	offsets := [...]float64{1.5 * b, 5 * b, 16 * b}
+	for i := range len(breaks) + 1 {
+		right := math.Inf(1)
+		if i < len(breaks) {
+			right = breaks[i]
+		}
+		for _, d := range offsets {
+			if i > 0 && right-left > 2.5*d {
+				marks = append(marks, left+d)
+			}
+		}
+		for k := range offsets {
+			if d := offsets[len(offsets)-1-k]; i < len(breaks) && right-left > 2.5*d {
+				marks = append(marks, right-d)
+			}
+		}
+		left = right
+	}
+	return marks
 }

@@ -17,7 +17,7 @@ func resize(s []float64, n int) []float64 { return slices.Grow(s[:0], n)[:n] }
 func (m *measurer) evaluate(b *batch) error {
 	n := len(b.x)
 	b.f, b.g, b.loss = resize(b.f, n), resize(b.g, n), resize(b.loss, n)
-	if err := m.encoded(m.truth.Truth, "truth", b.f, b.x); err != nil {
+	if err := m.encoded(m.law, "truth", b.f, b.x); err != nil {
 		return err
 	}
 	if err := m.encoded(m.estimate, "estimate", b.g, b.x); err != nil {

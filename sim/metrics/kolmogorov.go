@@ -9,8 +9,9 @@ import (
 	"github.com/ratebench/ratebench/sim"
 )
 
-// kolmogorov returns sup |G-F| over the window. G-F is the running integral of
-// g-f, and its extremes lie at the crossings, which the L1 integral resolves.
+// kolmogorov returns sup |G-F| over the window. Unless it can be bracketed, G-F
+// is taken as the running integral of g-f. Its extremes lie at the crossings,
+// which the L1 integral resolves.
 func (m *measurer) kolmogorov(e sim.Estimate, s *sim.Sample) (float64, error) {
 	if err := m.begin(m.standIn(e, false), s); err != nil {
 		if cdf, ok := e.(sim.CDFer); ok && err == errNoDensity {
@@ -18,17 +19,37 @@ func (m *measurer) kolmogorov(e sim.Estimate, s *sim.Sample) (float64, error) {
 		}
 		return 0, err
 	}
-	edges := m.layEdges(interval{line.lo, m.window.hi}, m.window.lo)
-	largest, l1, err := m.largestGap(edges, tolerance)
+	cdf, hasCDF := m.estimate.(sim.CDFer)
+	if hasCDF && (s == nil || s.Len() <= maxSketched) {
+		if largest, ok := m.bracketGap(cdf); ok {
+			return largest, nil
+		}
+	}
+	over := interval{line.lo, m.window.hi}
+	if marks := m.shape.Marks; hasCDF && m.shape.Signed && len(marks) > 0 && len(m.shape.Spikes) == 0 {
+		// Its ripples may go on for ever. They only fade beyond its marks, so the
+		// largest gap there is near an end of the marks or of the window.
+		span := interval{marks[0], marks[len(marks)-1]}
+		reach := min(span.hi-span.lo, 512*m.shape.Width)
+		over.lo = m.window.clamp(min(span.lo, m.window.hi-reach))
+		over.hi = m.window.clamp(max(span.hi, m.window.lo+reach))
+	}
+	edges := m.layEdges(over, m.window.lo)
+	start := -m.truth.mass(line.lo, edges[0])
+	if over.lo > line.lo {
+		start += valueAt(cdf.CDF, edges[0])
+	}
+	largest, l1, err := m.largestGap(edges, start, tolerance)
 	// Where the densities cross often, G-F is small beside the doubt in L1.
 	if needed := 1e-3 * largest / l1; err == nil && needed < tolerance {
-		largest, _, err = m.largestGap(edges, max(needed, 1e-7))
+		largest, _, err = m.largestGap(edges, start, max(needed, 1e-7))
 	}
 	return largest, err
 }
 
-func (m *measurer) largestGap(edges []float64, tol float64) (largest, l1 float64, err error) {
-	gap, spikes := -m.truth.mass(line.lo, edges[0]), m.shape.Spikes
+// largestGap is given G-F at the first edge.
+func (m *measurer) largestGap(edges []float64, gap, tol float64) (largest, l1 float64, err error) {
+	spikes := m.shape.Spikes
 	reach := func(x, gap float64) {
 		if m.window.contains(x) {
 			largest = max(largest, math.Abs(gap))

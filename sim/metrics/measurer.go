@@ -7,6 +7,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/ratebench/ratebench/internal/order"
 	"github.com/ratebench/ratebench/sim"
 )
 
@@ -24,9 +25,14 @@ type measurer struct {
 	vanished  frontiers // of a divergence's denominator
 	undefined frontiers // of an opaque estimate
 	dropped   dropped
+	law       sim.Truth // the truth, or its sketch if sketched is set
+	sketched  bool
+	direct    direct
 
-	lattices map[float64]*truthLattice // by step
-	edges    []float64
+	lattices               map[float64]*truthLattice // by step
+	sketch                 *sketch                   // nil until needed
+	marks, unsorted, edges []float64
+	brackets               [2][][2]level
 	quadrature
 }
 
@@ -97,12 +103,14 @@ func (m *measurer) generalIntegral(s *sim.Sample) (float64, error) {
 	if m.loss.isMassWhereEmpty() {
 		over = interval{m.window.clamp(m.shape.Lo), m.window.clamp(m.shape.Hi)}
 	}
+	m.sumSteps()
+	m.sumGrid()
 	edges := m.layEdges(over)
 	first, last := edges[0], edges[len(edges)-1]
 
-	total := 0.0
+	total := m.direct.integral
 	if m.loss.isMassWhereEmpty() {
-		total = m.truth.mass(m.window.lo, over.lo) + m.truth.mass(over.hi, m.window.hi)
+		total += m.truth.mass(m.window.lo, over.lo) + m.truth.mass(over.hi, m.window.hi)
 	}
 	for _, tail := range []struct{ edge, end float64 }{{first, over.lo}, {last, over.hi}} {
 		rest, err := m.beyond(tail.edge, tail.end)
@@ -196,6 +204,8 @@ func (m *measurer) begin(e sim.Estimate, s *sim.Sample) (err error) {
 		lo, hi := s.Range()
 		m.shape = sim.Shape{Lo: line.lo, Hi: line.hi, Marks: []float64{lo, hi}}
 	}
+	m.direct = direct{stretches: m.direct.stretches[:0]}
+	m.chooseLaw(s)
 	m.unit = m.truth.iqr
 	if width := max(m.shape.Width, m.shape.Scale); width > 0 {
 		m.unit = min(m.unit, 0x1p20*width)
@@ -229,7 +239,7 @@ func (m *measurer) missesEnd(s *sim.Sample) bool {
 // layEdges returns the first panels' edges, within over. Where that is
 // unbounded they reach out until neither density has mass to speak of.
 func (m *measurer) layEdges(over interval, extra ...float64) []float64 {
-	edges := append(append(m.edges[:0], m.shape.Breaks...), m.shape.Marks...)
+	edges := append(append(m.unsorted[:0], m.shape.Breaks...), m.shape.Marks...)
 	edges = finite(append(edges, m.shape.Lo, m.shape.Hi))
 	lo, hi := m.truth.edges[0], m.truth.edges[len(m.truth.edges)-1]
 	if len(edges) > 0 {
@@ -258,8 +268,9 @@ func (m *measurer) layEdges(over interval, extra ...float64) []float64 {
 			return x != p.at && x != over.lo && x != over.hi && math.Abs(x-p.at) < floorWidth(m.unit, x)
 		})
 	}
-	slices.Sort(edges)
-	m.edges = slices.Compact(edges)
+	m.unsorted, m.edges = edges, resize(m.edges, len(edges))
+	order.Sort(m.edges, edges, edges)
+	m.edges = slices.Compact(m.edges)
 	if len(m.edges) == 0 {
 		return []float64{over.lo}
 	}

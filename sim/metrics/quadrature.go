@@ -5,8 +5,8 @@ import (
 	"fmt"
 	"math"
 	"slices"
-	"sort"
 
+	"github.com/ratebench/ratebench/internal/piecewise"
 	"github.com/ratebench/ratebench/sim"
 )
 
@@ -18,7 +18,7 @@ type panel struct {
 	f, g, loss [5]float64 // f and g are as the loss takes them
 
 	value, doubt float64
-	excess       float64 // the integral of g - f
+	excess       float64 // the integral of g - f, unless the loss takes logs
 	byMass       bool    // the value comes from the truth's mass, not from the nodes
 	guess        float64 // doubt that halving cannot remove
 }
@@ -28,6 +28,7 @@ type quadrature struct {
 	panels  []panel
 	pending []int // the panels that await their nodes
 	batch   batch
+	probed  int       // the index in the sample at which the last panel ended
 	cuts    []float64 // new edges
 	cdf     []float64 // the truth's CDF at cuts
 }
@@ -46,9 +47,10 @@ func (m *measurer) integrate(edges []float64, tol float64, visit func([]panel)) 
 	// Truth and estimate may agree to rounding, which no refinement improves.
 	level := 1 / m.truth.iqr
 	noise := m.truth.iqr * m.loss.at(m.loss.encode(level), m.loss.encode(level*(1+1e-12)))
-	for len(edges) > 1 {
+	for done, all := m.direct.stretches, len(edges)-1; len(edges) > 1; {
 		n := min(len(edges)-1, chunk)
-		if err := m.refine(edges[:n+1], tol, noise); err != nil {
+		done = m.layPanels(edges[:n+1], done)
+		if err := m.refine(edges[:n+1], tol, noise+tol*m.direct.integral*float64(n)/float64(all)); err != nil {
 			return err
 		}
 		visit(m.panels)
@@ -57,15 +59,26 @@ func (m *measurer) integrate(edges []float64, tol float64, visit func([]panel)) 
 	return nil
 }
 
-func (m *measurer) refine(edges []float64, tol, noise float64) error {
+// layPanels makes one between each two edges, but not within the stretches
+// that are done. It returns those that it has not passed.
+func (m *measurer) layPanels(edges []float64, done []interval) []interval {
 	m.cdf = resize(m.cdf, len(edges))
-	m.truth.CDF(m.cdf, edges)
-	m.panels, m.pending = slices.Grow(m.panels[:0], len(edges))[:len(edges)-1], m.pending[:0]
-	for i := range m.panels {
-		p := &m.panels[i]
-		*p = panel{a: edges[i], b: edges[i+1], cdfA: m.cdf[i], cdfB: m.cdf[i+1]}
-		m.pending = append(m.pending, i)
+	m.law.CDF(m.cdf, edges)
+	m.panels, m.pending = slices.Grow(m.panels[:0], len(edges)), m.pending[:0]
+	for i, b := range edges[1:] {
+		for len(done) > 0 && done[0].hi < b {
+			done = done[1:]
+		}
+		if len(done) == 0 || edges[i] < done[0].lo {
+			m.pending = append(m.pending, len(m.panels))
+			m.panels = append(m.panels, panel{a: edges[i], b: b, cdfA: m.cdf[i], cdfB: m.cdf[i+1]})
+		}
 	}
+	return done
+}
+
+// refine halves panels until their doubt is within tol of their value, plus noise.
+func (m *measurer) refine(edges []float64, tol, noise float64) error {
 	for stride := 1; ; stride = 2 {
 		if err := m.complete(stride); err != nil {
 			return err
@@ -112,7 +125,7 @@ func (m *measurer) halve(share float64) {
 		m.cuts = append(m.cuts, left.b)
 	}
 	m.cdf = resize(m.cdf, len(m.cuts))
-	m.truth.CDF(m.cdf, m.cuts)
+	m.law.CDF(m.cdf, m.cuts)
 	for k, c := range m.cdf {
 		m.panels[m.pending[2*k]].cdfB, m.panels[m.pending[2*k+1]].cdfA = c, c
 	}
@@ -199,8 +212,9 @@ func (m *measurer) appendProbes(x []float64, p *panel) []float64 {
 	case 1:
 		return append(x, p.a+0.382*w)
 	}
-	inside := m.sorted[sort.SearchFloat64s(m.sorted, m.node(p, 0)):]
-	inside = inside[:sort.SearchFloat64s(inside, m.node(p, 4))]
+	from := piecewise.Search(m.sorted, m.node(p, 0), min(m.probed, len(m.sorted)))
+	m.probed = piecewise.Search(m.sorted, m.node(p, 4), from)
+	inside := m.sorted[from:max(from, m.probed)]
 	if len(inside) == 0 {
 		return append(x, p.a+0.382*w, p.a+0.882*w)
 	}
@@ -218,14 +232,17 @@ func (m *measurer) appendProbes(x []float64, p *panel) []float64 {
 // Its probes are those of the batch in [from, to).
 func (m *measurer) assess(p *panel, from, to int) {
 	w, b := p.b-p.a, &m.batch
-	f, g := m.decoded(p)
+	f, g, empty := &p.f, &p.g, 0.0
+	if m.loss.takesLogs() {
+		f, empty = new(m.decoded(f)), math.Inf(-1)
+	}
 	// In a gap of a declared estimate, the truth's mass is all there is to know.
-	if mass := p.cdfB - p.cdfA; g == [5]float64{} && len(m.sorted) == 0 && m.loss.isMassWhereEmpty() && mass > 1e4*cdfNoise {
+	if mass := p.cdfB - p.cdfA; g[2] == empty && *g == [5]float64{empty, empty, empty, empty, empty} && len(m.sorted) == 0 && m.loss.isMassWhereEmpty() && mass > 1e4*cdfNoise {
 		p.value, p.excess, p.doubt, p.byMass = mass, -mass, 0, true
 		return
 	}
-	meanF := boole(&f)
-	p.value, p.excess = w*boole(&p.loss), w*(boole(&g)-meanF)
+	meanF := boole(f)
+	p.value, p.excess = w*boole(&p.loss), w*(boole(g)-meanF)
 
 	// |g-f| has a kink at each crossing, but g-f has none: fit that instead.
 	y := p.loss
@@ -248,12 +265,7 @@ func (m *measurer) assess(p *panel, from, to int) {
 	}
 	// Mass that the CDF has and the nodes have not is a hidden peak of the truth.
 	if missed := math.Abs(p.cdfB - p.cdfA - w*meanF); missed > cdfNoise {
-		more := m.loss.encode(f[2] + missed/w)
-		for _, change := range [...]float64{m.loss.at(more, p.g[2]) - p.loss[2], m.loss.at(more, p.f[2])} {
-			if !math.IsInf(change, 0) {
-				doubt = max(doubt, math.Abs(change))
-			}
-		}
+		doubt = max(doubt, m.effect(p, f[2], missed/w))
 	}
 	p.doubt = w * doubt
 
@@ -264,6 +276,22 @@ func (m *measurer) assess(p *panel, from, to int) {
 	}
 }
 
+// effect returns how much the loss in the middle of p would change if the true
+// density there, f, were higher by rise.
+func (m *measurer) effect(p *panel, f, rise float64) (most float64) {
+	if m.loss.takesLogs() && rise < f/100 {
+		// This bounds it for each divergence, and takes no logarithm.
+		return rise / f * (2*(p.loss[2]+math.Sqrt(p.loss[2])*math.Sqrt(f)) + rise)
+	}
+	more := m.loss.encode(f + rise)
+	for _, change := range [...]float64{m.loss.at(more, p.g[2]) - p.loss[2], m.loss.at(more, p.f[2])} {
+		if !math.IsInf(change, 0) {
+			most = max(most, math.Abs(change))
+		}
+	}
+	return most
+}
+
 // cdfNoise is the error allowed for in a difference of the truth's CDF.
 const cdfNoise = 1e-13
 
@@ -271,7 +299,7 @@ const cdfNoise = 1e-13
 // is known even if its density is not, which is what settles poles.
 func (m *measurer) settle(p *panel) {
 	w, mass := p.b-p.a, p.cdfB-p.cdfA
-	f, g := m.decoded(p)
+	f, g := m.decoded(&p.f), m.decoded(&p.g)
 	p.value, p.doubt, p.excess, p.byMass = w*p.loss[2], 0, w*boole(&g)-mass, true
 	if mass > 1e3*cdfNoise && f[2] > 0 {
 		p.value = w * m.loss.at(m.loss.encode(mass/w), p.g[2])
@@ -293,13 +321,13 @@ func (m *measurer) settle(p *panel) {
 	}
 }
 
-// decoded returns the densities at the nodes.
-func (m *measurer) decoded(p *panel) (f, g [5]float64) {
-	f, g = p.f, p.g
+// decoded returns the densities for which the loss takes y.
+func (m *measurer) decoded(y *[5]float64) [5]float64 {
+	d := *y
 	if m.loss.takesLogs() {
-		for k := range 5 {
-			f[k], g[k] = math.Exp(f[k]), math.Exp(g[k])
+		for k := range d {
+			d[k] = math.Exp(d[k])
 		}
 	}
-	return f, g
+	return d
 }

@@ -29,6 +29,8 @@ func (m *measurer) supremum(e sim.Estimate, s *sim.Sample) (float64, error) {
 	if math.IsInf(best, 1) {
 		return best, nil
 	}
+	m.sumSteps()
+	best = max(best, m.direct.largest)
 	var peaks []peak
 	err := m.integrate(m.layEdges(m.window), tolerance, func(panels []panel) {
 		for i := range panels {

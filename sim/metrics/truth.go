@@ -147,7 +147,12 @@ func (s *surveyed) mass(a, b float64) float64 {
 
 // floorWidth returns the width below which a panel at x is not halved, for
 // densities that vary on the scale of unit.
-func floorWidth(unit, x float64) float64 { return max(0x1p-40*unit, 0x1p-48*math.Abs(x)) }
+func floorWidth(unit, x float64) float64 {
+	if far := 0x1p-48 * math.Abs(x); far > 0x1p-40*unit { // quicker than max, which minds NaN
+		return far
+	}
+	return 0x1p-40 * unit
+}
 
 // valueAt calls a batch function for one point.
 func valueAt(f func(dst, x []float64), x float64) float64 {
