@@ -27,7 +27,10 @@ func (p *Plan) reusable(ctx context.Context, dir *store.Dir, build store.Build, 
 		if err != nil {
 			return nil, err
 		}
-		if why, err = p.recheckBuilds(ctx, stored, build, o); err != nil {
+		if why, err = p.recheckBuilds(ctx, stored, build, o); err == nil && why == "" && !o.SelfContained {
+			why, err = p.recheckInputs(ctx, stored, build, o)
+		}
+		if err != nil {
 			return nil, err
 		}
 		if why == "" {
@@ -68,6 +71,37 @@ func (p *Plan) recheckBuilds(ctx context.Context, stored *store.Results, build s
 		return fmt.Sprintf("this build gives other numbers (%s %s)", name, c.differences[name]), nil
 	}
 	o.Notice(fmt.Sprintf("reusing another build's fits: %d of them, computed again, are equal", c.rows))
+	return "", nil
+}
+
+// recheckInputs computes again one of this build's own fits on each curve, at
+// the least size, since a program may read flags, files or the environment. It
+// returns how one differs, or "". A fit that differs each time shows nothing.
+func (p *Plan) recheckInputs(ctx context.Context, stored *store.Results, build store.Build, o Options) (string, error) {
+	externals, own := p.externals(), slices.Index(stored.Builds, build)+1
+	wanted, checked := FitSet{}, map[store.Cell]bool{}
+	for _, cell := range slices.Backward(slices.SortedFunc(maps.Keys(stored.Cells), compareCells)) {
+		fits, curve := stored.Cells[cell], cell
+		curve.N = 0
+		for i := 0; i < len(fits.Values) && !checked[curve] && externals[cell.Estimator] == nil; i++ {
+			if int(fits.Build[i]) == own && !math.IsNaN(fits.Values[i]) {
+				wanted[cell], checked[curve] = append(make([]bool, i), true), true
+			}
+		}
+	}
+	first, err := p.compare(ctx, stored, wanted, o)
+	if err != nil || len(first.differences) == 0 {
+		return "", err
+	}
+	second, err := p.compare(ctx, stored, wanted, o)
+	if err != nil {
+		return "", err
+	}
+	for _, cell := range wanted.Cells() {
+		if now, differs := first.others[cell]; differs && now == second.others[cell] {
+			return fmt.Sprintf("this program now gives other numbers (%s %s), so something that it reads has changed", cell.Estimator, first.differences[cell.Estimator]), nil
+		}
+	}
 	return "", nil
 }
 
@@ -137,7 +171,12 @@ func (p *Plan) recheck(ctx context.Context, stored *store.Results, o Options, do
 			}
 		}
 	}
-	c := &comparison{stored: stored, differences: map[string]string{}}
+	return p.compare(ctx, stored, wanted, o)
+}
+
+// compare computes the wanted fits again, and compares them with the stored ones.
+func (p *Plan) compare(ctx context.Context, stored *store.Results, wanted FitSet, o Options) (*comparison, error) {
+	c := &comparison{stored: stored, differences: map[string]string{}, others: map[store.Cell]string{}}
 	if len(wanted) == 0 {
 		return c, nil
 	}
@@ -154,8 +193,9 @@ func (p *Plan) recheck(ctx context.Context, stored *store.Results, o Options, do
 type comparison struct {
 	stored      *store.Results
 	rows        int
-	differences map[string]string // where one is, by estimator
-	unchecked   string            // a fit that met a transient failure
+	differences map[string]string     // where one is, by estimator
+	others      map[store.Cell]string // a value that differs
+	unchecked   string                // a fit that met a transient failure
 }
 
 func (c *comparison) Write(rows []store.Row) error {
@@ -169,7 +209,7 @@ func (c *comparison) Write(rows []store.Row) error {
 		if r.Transient() {
 			c.unchecked = fmt.Sprintf("%s %s: %s", r.Estimator, where, strings.TrimSuffix(r.Failure, store.TransientNote))
 		} else {
-			c.differences[r.Estimator] = where
+			c.differences[r.Estimator], c.others[r.Cell()] = where, fmt.Sprint(r.Value)
 		}
 	}
 	return nil

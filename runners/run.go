@@ -24,6 +24,11 @@ type Options struct {
 	// each cell come out the same when computed again.
 	Keep bool
 
+	// SelfContained promises that the plan's Go code reads no flag, file or
+	// variable that its names leave out. Otherwise a resumed run computes a stored
+	// fit of each curve again, and sets all aside if one has changed.
+	SelfContained bool
+
 	// Timeout is for one fit of a sim.External. Zero means sim.DefaultTimeout.
 	Timeout time.Duration
 

@@ -243,6 +243,28 @@ func TestOldAndNewCodeNeverMix(t *testing.T) {
 	}
 }
 
+func TestOneProgramWithOtherInputsMixesNothing(t *testing.T) {
+	var calls atomic.Int64
+	shifted := func(shift func() float64) sim.Scenario {
+		return scenario(4, sim.Func("mine", func([]float64) (func(float64) float64, error) {
+			by := shift()
+			return func(x float64) float64 { return math.Exp(-math.Abs(x-by)) / 2 }, nil
+		}))
+	}
+	zero, one := shifted(func() float64 { return 0 }), shifted(func() float64 { return 1 })
+	random := shifted(func() float64 { return 1 / float64(calls.Add(1)+1) })
+	path := t.TempDir()
+	var fits []int
+	for _, s := range []sim.Scenario{zero, zero, one, one} {
+		fits = append(fits, run(t, path, 1, s))
+	}
+	// One that is random must still resume.
+	path = t.TempDir()
+	if fits = append(fits, run(t, path, 1, random), run(t, path, 1, random)); !slices.Equal(fits, []int{4, 0, 4, 0, 4, 0}) {
+		t.Errorf("the runs computed %v fits", fits)
+	}
+}
+
 func ExamplePlan_Run() {
 	plan, err := runners.NewPlan(sim.Scenario{
 		Name: "example", Truths: []sim.Truth{truths.Normal(0, 1)}, Estimators: []sim.Estimator{kernel.KDE{}},

@@ -105,7 +105,7 @@ func (a *app) withPlan(names []string, f *runFlags, do func(*runners.Plan) error
 	if err := f.output.rules().Check(plan.Request()); err != nil {
 		return err
 	}
-	f.Timeout, f.Notice = f.timeout.Duration, a.say
+	f.Timeout, f.Notice, f.SelfContained = f.timeout.Duration, a.say, len(a.own) == 0
 	stop, err := plan.Start(f.Limits())
 	if err != nil {
 		return err

@@ -11,7 +11,7 @@ const MaxBytes = 4 << 30
 
 const (
 	// bytesPerValue allows for the values as they are read, and for a fit to them.
-	bytesPerValue = 48
+	bytesPerValue = 128
 
 	// bytesPerByte allows for the cells of text that is held to find its layout.
 	bytesPerByte = 40

@@ -161,7 +161,7 @@ func CheckSize(request []Scenario) error {
 
 // CheckMemory refuses a request that this process could not load and report.
 func CheckMemory(request []Scenario) error {
-	const bytesPerCell, bytesPerRow = 4000, 40
+	const bytesPerCell, bytesPerRow = 6000, 40
 	cells, rows := size(request)
 	if err := memory.Check(cells*bytesPerCell + rows*bytesPerRow); err != nil {
 		return fmt.Errorf("a report of %.0f errors in %.0f cells %w", rows, cells, err)
