@@ -2,17 +2,20 @@ package store
 
 import (
 	"encoding/csv"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"math"
 	"os"
+	"path/filepath"
+	"reflect"
 	"slices"
 	"strconv"
 	"testing"
 )
 
 // testdata/format1 is a run as format version 1 stores it, and must open whole
-// in every release. format1-rows.csv is what pyarrow read from its parts.
+// in every release.
 func TestFormat1OpensWhole(t *testing.T) {
 	const dir = "testdata/format1"
 	m, err := ReadManifest(dir)
@@ -24,8 +27,29 @@ func TestFormat1OpensWhole(t *testing.T) {
 		!slices.Equal(s.Sizes, []int{1, 10, 20}) || len(s.Claims) != 6 || s.Claims[5].Rate.Exponent != -0.4 || s.Claims[5].Rate.Truth != "bd8" {
 		t.Errorf("the manifest reads as %+v", m)
 	}
+	checkRows(t, dir, m, 144)
+}
 
-	file, err := os.Open("testdata/format1-rows.csv")
+// So must testdata/format1-full, which has what a run may lack: noise, counts, a
+// sweep, a script, claims that compare, and a checksum.
+func TestFormat1OpensWithItsOptionalFields(t *testing.T) {
+	const dir = "testdata/format1-full"
+	m, err := ReadManifest(dir)
+	if err != nil {
+		t.Fatal(err)
+	}
+	var stored, again any
+	data, _ := os.ReadFile(filepath.Join(dir, manifestName))
+	written, _ := json.Marshal(m)
+	if err := errors.Join(json.Unmarshal(data, &stored), json.Unmarshal(written, &again)); err != nil || !reflect.DeepEqual(stored, again) {
+		t.Errorf("the manifest reads as %s (%v)", written, err)
+	}
+	checkRows(t, dir, m, 10)
+}
+
+// checkRows compares the run's rows with DIR-rows.csv, which is what pyarrow read.
+func checkRows(t *testing.T, dir string, m *Manifest, count int) {
+	file, err := os.Open(dir + "-rows.csv")
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -40,7 +64,7 @@ func TestFormat1OpensWhole(t *testing.T) {
 		want = append(want, Row{r[0], r[1], r[2], r[3], r[4], r[5], int64(number(r[6])), int64(number(r[7])),
 			number(r[8]), r[9], r[10], r[11], float32(number(r[12])), float32(number(r[13]))})
 	}
-	if err := Scan(dir, m, func(_ Build, rows []Row) { got = append(got, rows...) }); err != nil || len(got) != 144 || fmt.Sprint(got) != fmt.Sprint(want) {
+	if err := Scan(dir, m, func(_ Build, rows []Row) { got = append(got, rows...) }); err != nil || len(got) != count || fmt.Sprint(got) != fmt.Sprint(want) {
 		t.Fatalf("%v; the rows read as\n%v", err, got)
 	}
 
