@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/ratebench/ratebench/internal/interior"
+	"github.com/ratebench/ratebench/internal/numeric"
 	"github.com/ratebench/ratebench/sim"
 )
 
@@ -66,10 +67,10 @@ func (a *atoms) compare(m *model, p prior, d Distance, radius float64) ([]node, 
 	p0 := p.masses
 	if p.law != nil {
 		p0 = make([]float64, len(a.x))
-		if p.law.Density(p0, a.x); p.law.Shape().Kind != sim.Atoms || !(sum(p0) > 0) {
+		if p.law.Density(p0, a.x); p.law.Shape().Kind != sim.Atoms || !(numeric.Sum(p0) > 0) {
 			return nil, errors.New("the prior must be discrete, with mass on the support")
 		}
-		p0 = scaled(p0, 1/sum(p0))
+		p0 = scaled(p0, 1/numeric.Sum(p0))
 	}
 	if len(p0) != len(a.x) {
 		return nil, fmt.Errorf("the prior has %d masses for %d points", len(p0), len(a.x))
@@ -149,7 +150,7 @@ func (a *atoms) maximize(r region) (solution, error) {
 			}
 		}
 	}
-	s.u = scaled(s.u, 1/sum(s.u))
+	s.u = scaled(s.u, 1/numeric.Sum(s.u))
 	return s, nil
 }
 

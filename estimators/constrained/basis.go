@@ -7,9 +7,8 @@ import (
 	"slices"
 	"sync"
 
-	"gonum.org/v1/gonum/integrate/quad"
-
 	"github.com/ratebench/ratebench/internal/interior"
+	"github.com/ratebench/ratebench/internal/numeric"
 	"github.com/ratebench/ratebench/sim"
 )
 
@@ -65,20 +64,11 @@ func (b *basis) upTo(x float64, _ bool) interior.Affine {
 	return integrals(make([]float64, b.q+1), b.position(x))
 }
 
-// A rule is a Gauss-Legendre rule on [0, 1].
-type rule struct{ y, w []float64 }
-
-func newRule(n int) rule {
-	r := rule{make([]float64, n), make([]float64, n)}
-	quad.Legendre{}.FixedLocations(r.y, r.w, 0, 1)
-	return r
-}
-
 // momentRule is exact, to rounding, for every moment of every cosine. It comes
 // with the cosines at its nodes.
-var momentRule = sync.OnceValues(func() (r rule, cosines []interior.Affine) {
-	r = newRule(72)
-	for _, y := range r.y {
+var momentRule = sync.OnceValues(func() (r numeric.Rule, cosines []interior.Affine) {
+	r = numeric.Legendre(72, 0, 1)
+	for _, y := range r.X {
 		cosines = append(cosines, (&basis{q: maxTerms}).density(y))
 	}
 	return r, cosines
@@ -88,8 +78,8 @@ func (b *basis) expect(f func(float64) float64) interior.Affine {
 	r, cosines := momentRule()
 	row := make(interior.Affine, b.q+1)
 	row[0] = f(b.lo)
-	for i, first := 0, row[0]; i < len(r.y); i++ {
-		interior.AddScaled(row, r.w[i]*(f(b.lo+(b.hi-b.lo)*r.y[i])-first), cosines[i][:b.q+1])
+	for i, first := 0, row[0]; i < len(r.X); i++ {
+		interior.AddScaled(row, r.W[i]*(f(b.lo+(b.hi-b.lo)*r.X[i])-first), cosines[i][:b.q+1])
 	}
 	return row
 }
@@ -120,7 +110,7 @@ func (b *basis) isUnimodal(c []float64) bool {
 // A point is a node of a quadrature rule, with a law's share of the mass.
 type point struct{ y, width, mass float64 }
 
-var panelRule = sync.OnceValue(func() rule { return newRule(8) })
+var panelRule = sync.OnceValue(func() numeric.Rule { return numeric.Legendre(8, 0, 1) })
 
 // quadrature returns a rule for t conditioned on the interval, and the mass that
 // t has there, which is 0 if it has no density. Panels are halved until they
@@ -136,18 +126,18 @@ func (b *basis) quadrature(t sim.Truth, panels int) (points []point, total float
 		edges = append(edges, b.lo+(b.hi-b.lo)*float64(i)/float64(panels))
 	}
 	edges = slices.Compact(slices.Sorted(slices.Values(append(edges, b.hi))))
-	x, f, cdf := make([]float64, len(r.y)), make([]float64, len(r.y)), make([]float64, 2)
+	x, f, cdf := make([]float64, len(r.X)), make([]float64, len(r.X)), make([]float64, 2)
 	t.CDF(cdf, []float64{b.lo, b.hi})
 	total = cdf[1] - cdf[0]
 	var lay func(lo, hi float64)
 	lay = func(lo, hi float64) {
-		for i, y := range r.y {
+		for i, y := range r.X {
 			x[i] = lo + (hi-lo)*y
 		}
 		t.Density(f, x)
 		t.CDF(cdf, []float64{lo, hi})
 		found, want := 0.0, cdf[1]-cdf[0]
-		for i, w := range r.w {
+		for i, w := range r.W {
 			found += (hi - lo) * w * f[i]
 		}
 		scale := 1.0
@@ -159,7 +149,7 @@ func (b *basis) quadrature(t sim.Truth, panels int) (points []point, total float
 			}
 			scale = want / found
 		}
-		for i, w := range r.w {
+		for i, w := range r.W {
 			mass := (hi - lo) * w * f[i] * scale
 			if finite(mass) != nil {
 				mass = w * want
@@ -213,5 +203,5 @@ func (b *basis) compare(_ *model, p prior, d Distance, _ float64) (nodes []node,
 	for i := range x {
 		nodes = append(nodes, node{law: scaled(b.density(b.position(x[i])), 1/(b.hi-b.lo)), prior: values[i] / total})
 	}
-	return nodes, require(finite(sum(values)) == nil, "the prior is unbounded, so no density is near it in this distance")
+	return nodes, require(finite(numeric.Sum(values)) == nil, "the prior is unbounded, so no density is near it in this distance")
 }

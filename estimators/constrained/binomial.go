@@ -7,6 +7,7 @@ import (
 	"gonum.org/v1/gonum/stat/combin"
 
 	"github.com/ratebench/ratebench/internal/interior"
+	"github.com/ratebench/ratebench/internal/numeric"
 )
 
 func logChoose(trials, k int) float64 {
@@ -98,12 +99,12 @@ func (g grid) solveInLogs(a *atoms, balls []ball) (solution, error) {
 			law[i] = max(law[i]-used, 0)
 		}
 	}
-	if first, second := sum(left[0]), sum(left[1]); min(first, second) > 0 {
+	if first, second := numeric.Sum(left[0]), numeric.Sum(left[1]); min(first, second) > 0 {
 		for cell := range table {
 			table[cell] += left[0][g.line(0, cell)] * left[1][g.line(1, cell)] / max(first, second)
 		}
 	}
-	s.u = scaled(table, 1/sum(table))
+	s.u = scaled(table, 1/numeric.Sum(table))
 	s.loglik = a.loglik(s.u)
 	return s, nil
 }
@@ -140,7 +141,7 @@ func (g grid) room(axis, i int, members []int) interior.Concave {
 		for k, v := range members {
 			shares[k] = math.Exp(u[v] - top)
 		}
-		total := sum(shares)
+		total := numeric.Sum(shares)
 		if gradient != nil {
 			gradient[axis] += successes - trials*logistic(t)
 			curvature.Add(axis, axis, z*trials*logistic(t)*logistic(-t))

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/ratebench/ratebench/internal/interior"
+	"github.com/ratebench/ratebench/internal/numeric"
 )
 
 // A cell stands for the observations in a short stretch by two weighted points
@@ -90,10 +91,8 @@ func (c cell) points() []point {
 	if variance < 1e-9 {
 		return []point{{y: mean, mass: n}}
 	}
-	skew := (c.sums[3]/n - mean*(3*variance+mean*mean)) / variance
-	spread := math.Sqrt(skew*skew + 4*variance)
-	left, right := (skew-spread)/2, (skew+spread)/2
-	return []point{{y: mean + left, mass: n * right / spread}, {y: mean + right, mass: -n * left / spread}}
+	y, w := numeric.TwoPoints(variance, c.sums[3]/n-mean*(3*variance+mean*mean))
+	return []point{{y: mean + y[0], mass: n * w[0]}, {y: mean + y[1], mass: n * w[1]}}
 }
 
 // openWorst reports whether the defects add up to more than the tolerance. If so

@@ -38,10 +38,10 @@ func projectAtoms(e sim.Estimator, t sim.Truth, support func() *atoms, fit func(
 	}
 	a := support()
 	a.f = make([]float64, len(a.x))
-	if t.Density(a.f, a.x); t.Shape().Kind != sim.Atoms || !(math.Abs(sum(a.f)-1) <= outside) {
+	if t.Density(a.f, a.x); t.Shape().Kind != sim.Atoms || !(math.Abs(numeric.Sum(a.f)-1) <= outside) {
 		return nil, fmt.Errorf("%s is not a %s", t.Name(), a)
 	}
-	a.f = scaled(a.f, 1/sum(a.f))
+	a.f = scaled(a.f, 1/numeric.Sum(a.f))
 	fitted, err := fit(a)
 	if err != nil {
 		return nil, err

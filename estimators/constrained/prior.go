@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/ratebench/ratebench/internal/interior"
+	"github.com/ratebench/ratebench/internal/numeric"
 	"github.com/ratebench/ratebench/sim"
 	"github.com/ratebench/ratebench/sim/spec"
 )
@@ -52,18 +53,11 @@ func NearMasses(masses []float64, d Distance, radius float64) Constraint {
 
 // normalized checks a list of probabilities, and removes the rounding from their sum.
 func normalized(masses []float64) ([]float64, error) {
-	total := sum(masses)
+	total := numeric.Sum(masses)
 	if !(math.Abs(total-1) <= 1e-6) || slices.Min(masses) < 0 {
 		return nil, errors.New("the masses must not be negative, and must sum to 1")
 	}
 	return scaled(masses, 1/total), nil
-}
-
-func sum(x []float64) (total float64) {
-	for _, v := range x {
-		total += v
-	}
-	return total
 }
 
 func scaled(x []float64, by float64) []float64 {

@@ -9,6 +9,7 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
+	"github.com/ratebench/ratebench/internal/numeric"
 	"github.com/ratebench/ratebench/internal/testenv"
 	"github.com/ratebench/ratebench/sim"
 	"github.com/ratebench/ratebench/sim/truths"
@@ -32,7 +33,7 @@ func (l tally) variance() float64 { return l.moment(2, l.moment(1, 0)) }
 
 func (l tally) upTo(x float64) float64 {
 	k, found := slices.BinarySearch(l.x, x)
-	return sum(l.p[:k+int(indicator(found))])
+	return numeric.Sum(l.p[:k+int(indicator(found))])
 }
 
 func (l tally) distance(d Distance, prior []float64) (total float64) {
@@ -91,7 +92,7 @@ func (c *trial) law(size int) []float64 {
 	for k := range p {
 		p[k] = c.ExpFloat64() + 0.01
 	}
-	return scaled(p, 1/sum(p))
+	return scaled(p, 1/numeric.Sum(p))
 }
 
 // bound adds a constraint on a functional, near its value for the law l.
@@ -254,8 +255,8 @@ func TestRandomProblems(t *testing.T) {
 		}
 		for _, fit := range fits {
 			l := tallyOf(fit, grid, width)
-			if !(slices.Min(l.p) >= 0 && math.Abs(sum(l.p)-1) < 1e-10 && math.Abs(loglik(fit, x)-param(fit, "loglik")) < 1e-6) {
-				t.Errorf("%d: %s: the least mass is %g, the total %g, and loglik %g, not %g", seed, e.Name(), slices.Min(l.p), sum(l.p), loglik(fit, x), param(fit, "loglik"))
+			if !(slices.Min(l.p) >= 0 && math.Abs(numeric.Sum(l.p)-1) < 1e-10 && math.Abs(loglik(fit, x)-param(fit, "loglik")) < 1e-6) {
+				t.Errorf("%d: %s: the least mass is %g, the total %g, and loglik %g, not %g", seed, e.Name(), slices.Min(l.p), numeric.Sum(l.p), loglik(fit, x), param(fit, "loglik"))
 			}
 			for i, holds := range c.checks {
 				if !holds(l) {

@@ -13,7 +13,7 @@ import (
 // them all is the optimum.
 func (a *atoms) shortcut(r region, halves []interior.Affine) []float64 {
 	allowed := func(p []float64) bool {
-		if p == nil || !(math.Abs(sum(p)-1) <= slack) {
+		if p == nil || !(math.Abs(numeric.Sum(p)-1) <= slack) {
 			return false
 		}
 		for _, s := range r.slopes {
@@ -134,7 +134,7 @@ func tilt(f []float64, row interior.Affine) []float64 {
 	} else if observed > 0 {
 		return nil
 	}
-	rest := max(1-sum(p), 0) / tops
+	rest := max(1-numeric.Sum(p), 0) / tops
 	for k, v := range g {
 		if v == top {
 			p[k] = rest

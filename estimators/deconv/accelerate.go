@@ -22,6 +22,9 @@ const (
 
 	memory = 10
 
+	// finalTolerance is the loosest for a fit that is returned.
+	finalTolerance = 1e-8
+
 	// A solver stops at maxUpdates, or sooner if their multiplications reach maxEffort.
 	maxUpdates = 10000
 	maxEffort  = 1 << 36
@@ -35,7 +38,7 @@ func (pr *problem) updatesAllowed() int {
 var arenas = sync.Pool{New: func() any { return new([]float64) }}
 
 // converge replaces p by the fixed point of T, and returns the updates taken.
-// It stops when one moves p by less than tol in L1.
+// It stops when one moves p by less than tol in L1, and p has settled.
 //
 // It is Anderson's acceleration of log p, with residuals √Tp - √p. A leap that
 // raises the objective, or else doubles the residual, is taken back.
@@ -70,7 +73,7 @@ func converge(T update, p []float64, tol float64, limit int) (updates int, err e
 			}
 			move += math.Abs(next[i] - p[i])
 		}
-		if move < tol {
+		if move < tol && (tol > finalTolerance || isSettled(next, p, move/tol, updates)) {
 			copy(p, next)
 			return updates, nil
 		}
@@ -118,10 +121,26 @@ func converge(T update, p []float64, tol float64, limit int) (updates int, err e
 			p[i] = kept[i] * math.Exp(-c)
 			total += p[i]
 		}
-		scaleBy(p, 1/total)
+		floats.Scale(1/total, p)
 		floats.AddConst(-math.Log(total), logP)
 	}
 	return limit, fmt.Errorf("no convergence in %d steps; a larger h needs fewer", limit)
+}
+
+// isSettled guards a final fit against two ways in which a small move, this share
+// of the tolerance, can hide a large distance from the limit.
+func isSettled(next, p []float64, share float64, updates int) bool {
+	// The slower the contraction, the more updates it has taken: about its root.
+	if slowness := float64(updates) / 40; share*min(slowness*slowness, 100) > 1 {
+		return false
+	}
+	// A tail with next to no mass may still be growing.
+	for i, v := range next {
+		if v > 1e-14 && v > p[i]*(1+1e-4) {
+			return false
+		}
+	}
+	return true
 }
 
 // A history holds the latest changes in the residual and in log Tp.

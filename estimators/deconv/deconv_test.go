@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"slices"
 	"strings"
 	"testing"
 
@@ -15,6 +16,8 @@ import (
 	"github.com/ratebench/ratebench/estimators/kernel"
 	"github.com/ratebench/ratebench/estimators/penalized"
 	"github.com/ratebench/ratebench/estimators/tuning"
+	"github.com/ratebench/ratebench/internal/numeric"
+	"github.com/ratebench/ratebench/internal/observed"
 	"github.com/ratebench/ratebench/internal/testenv"
 	"github.com/ratebench/ratebench/sim"
 	"github.com/ratebench/ratebench/sim/metrics"
@@ -77,7 +80,7 @@ func TestSmoothingPenaltyTendsToFishersInformation(t *testing.T) {
 			for i, u := range s.taps {
 				s.taps[i] = c.kernel(u)
 			}
-			scaleBy(s.taps, 1/sum(s.taps))
+			floats.Scale(1/numeric.Sum(s.taps), s.taps)
 		}
 		smoothed, penalty := make([]float64, len(x)), 1.0
 		s.apply(smoothed, logF)
@@ -222,7 +225,7 @@ func TestFarOutlierKeepsItsMass(t *testing.T) {
 	s := noisy(t, normalNoise, append(x, 1e7)...)
 	for _, estimator := range []sim.Estimator{NEMS{H: fixed(0.2)}, EMS{}, Good{}, EM{Steps: fixed(5)}, Fourier{Kernel: Tikhonov, Output: Raw}} {
 		e := testenv.Fit(t, estimator, s)
-		mass := sum(evaluate(e.Density, floats.Span(make([]float64, 4001), 1e7-20, 1e7+20)...)) * 0.01
+		mass := numeric.Sum(evaluate(e.Density, floats.Span(make([]float64, 4001), 1e7-20, 1e7+20)...)) * 0.01
 		least := 0.0099
 		if _, ok := estimator.(Good); ok {
 			least = 0.005 // the penalty takes up to half from a lone value
@@ -297,7 +300,7 @@ func TestHeldOutStopsWhenNoiseSwampsTheTruth(t *testing.T) {
 	s := noisy(t, normalNoise, 1, 1, 1, 1, 1, 1, 1, 1)
 	lo, _, _ := NEMS{}.Range(s)
 	h := params(testenv.Fit(t, NEMS{}, s))["h"]
-	if flags := s.TakeFlags(); math.Abs(h/lo-1) > 0.01 || len(flags) != 1 || flags[0] != bandwidth.FlagLow {
+	if flags := s.TakeFlags(); math.Abs(h/lo-1) > 0.01 || !slices.Equal(flags, []string{observed.FlagSwamped, bandwidth.FlagLow}) {
 		t.Errorf("h is %g, not %g, with the flags %q", h, lo, flags)
 	}
 }

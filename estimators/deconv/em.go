@@ -6,8 +6,11 @@ import (
 	"math"
 	"slices"
 
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/ratebench/ratebench/estimators/bandwidth"
 	"github.com/ratebench/ratebench/estimators/tuning"
+	"github.com/ratebench/ratebench/internal/numeric"
 	"github.com/ratebench/ratebench/sim"
 	"github.com/ratebench/ratebench/sim/spec"
 	"github.com/ratebench/ratebench/sim/truths"
@@ -83,6 +86,16 @@ func (e EM) checkStart(c setting) error {
 	return nil
 }
 
+// checkOverlap fails if the noise is narrower than the gaps between the values.
+// Then every number of steps leaves a spike at each, and no held-out value is near one.
+func checkOverlap(c setting) error {
+	spread, err := c.spread()
+	if n := float64(c.sample.Len()); err == nil && n*c.noise.bulk < spread {
+		return fmt.Errorf("the noise is too narrow for em to smooth %g values, and one step leaves a spike at each; use ems or nems", n)
+	}
+	return err
+}
+
 // Range returns the values of 1/steps at which a search starts.
 func (e EM) Range(*sim.Sample) (lo, hi float64, err error) { return 1.0 / 1024, 1, nil }
 
@@ -129,6 +142,9 @@ func (e EM) fit(s *sim.Sample) (sim.Estimate, error) {
 	var h float64
 	switch rule := e.Choice().H; {
 	case rule == bandwidth.HeldOut:
+		if err := checkOverlap(c); err != nil {
+			return nil, err
+		}
 		var candidates []float64
 		for k := range 21 {
 			candidates = append(candidates, 1/math.Round(math.Exp2(float64(k)/2)))
@@ -190,6 +206,6 @@ func takeSteps(pr *problem, p []float64, taken, steps float64) error {
 			}
 		}
 	}
-	scaleBy(p, 1/sum(p))
+	floats.Scale(1/numeric.Sum(p), p)
 	return nil
 }

@@ -4,9 +4,12 @@ import (
 	"cmp"
 	"math"
 
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/ratebench/ratebench/estimators/bandwidth"
 	"github.com/ratebench/ratebench/estimators/kernel"
 	"github.com/ratebench/ratebench/estimators/tuning"
+	"github.com/ratebench/ratebench/internal/numeric"
 	"github.com/ratebench/ratebench/sim"
 	"github.com/ratebench/ratebench/sim/spec"
 )
@@ -71,7 +74,7 @@ func emsUpdate(pr *problem, h float64) update {
 			next[j] = p[j] * r
 		}
 		smoother.apply(next, next)
-		scaleBy(next, 1/sum(next))
+		floats.Scale(1/numeric.Sum(next), next)
 		return math.NaN()
 	}
 }
@@ -184,7 +187,7 @@ func nemsUpdate(pr *problem, h float64) update {
 			next[j] = psi[j] * r
 		}
 		smoother.apply(next, next)
-		scaleBy(next, 1/sum(next))
+		floats.Scale(1/numeric.Sum(next), next)
 		return pr.loss()
 	}
 }

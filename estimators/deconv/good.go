@@ -182,7 +182,7 @@ func (s *goodSolver) update(next, p, _ []float64) float64 {
 	for j, v := range next {
 		next[j] = v * v
 	}
-	scaleBy(next, 1/sum(next))
+	floats.Scale(1/numeric.Sum(next), next)
 	return s.loss() + penalty
 }
 

@@ -8,6 +8,7 @@ import (
 	"gonum.org/v1/gonum/stat/distuv"
 
 	"github.com/ratebench/ratebench/estimators/bandwidth"
+	"github.com/ratebench/ratebench/internal/numeric"
 	"github.com/ratebench/ratebench/sim"
 )
 
@@ -124,7 +125,7 @@ func (c setting) heldOut(m method, candidates []float64) (float64, error) {
 
 // compare returns the mean of a - b over the values, and its standard error.
 func (d *split) compare(a, b [][folds]float64) (mean, se float64) {
-	n, squares := sum(d.totals[:]), 0.0
+	n, squares := numeric.Sum(d.totals[:]), 0.0
 	for i := range d.counts {
 		for k, count := range d.counts[i] {
 			difference := a[i][k] - b[i][k]
@@ -167,7 +168,7 @@ func (c setting) score(m method, h float64, d *split, centres setting, least flo
 		}
 		clear(pr.w)
 		for i := range d.counts {
-			share(pr.w, at[i], sum(d.counts[i][:])-d.counts[i][k])
+			share(pr.w, at[i], numeric.Sum(d.counts[i][:])-d.counts[i][k])
 		}
 		pr.prepare()
 		pr.normalize()

@@ -53,7 +53,9 @@ var refinement = 1.0
 
 // tolerance returns the change in L1 at which iteration stops. The distance to
 // the limit may be a hundred times that, and must be small beside n^-1/2.
-func (c setting) tolerance() float64 { return min(1e-8, 1e-5/math.Sqrt(float64(c.sample.Len()))) }
+func (c setting) tolerance() float64 {
+	return min(finalTolerance, 1e-5/math.Sqrt(float64(c.sample.Len())))
+}
 
 // trialTolerance is the same for a fit that only helps to choose h.
 func (c setting) trialTolerance() float64 { return 2e-5 / math.Sqrt(float64(c.sample.Len())) }
@@ -107,10 +109,13 @@ func (c setting) begin(m method, pr *problem, h float64, earlier *estimate) []fl
 
 // withRule calls fit on s, whose ties are spread if the rule judges by the data.
 func withRule(rule bandwidth.Rule, s *sim.Sample, fit func(*sim.Sample) (sim.Estimate, error)) (sim.Estimate, error) {
-	if rule == bandwidth.HeldOut || rule == Capped {
-		return observed.Unrounded(s, fit)
+	if rule != bandwidth.HeldOut && rule != Capped {
+		return fit(s)
 	}
-	return fit(s)
+	if z, err := noiseOf(s); err == nil && z.law != nil {
+		z.known.FlagIfSwamping(s)
+	}
+	return observed.Unrounded(s, fit)
 }
 
 // choose returns the setting of s, and the h that m's rule gives.

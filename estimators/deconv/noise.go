@@ -6,8 +6,9 @@ import (
 	"slices"
 	"sync"
 
-	"gonum.org/v1/gonum/integrate/quad"
+	"gonum.org/v1/gonum/floats"
 
+	"github.com/ratebench/ratebench/internal/numeric"
 	"github.com/ratebench/ratebench/internal/observed"
 	"github.com/ratebench/ratebench/sim"
 	"github.com/ratebench/ratebench/sim/truths"
@@ -17,6 +18,7 @@ import (
 // All lengths but centre are measured from centre. The zero value is no noise.
 type noise struct {
 	law    sim.Truth
+	known  observed.Noise
 	centre float64 // the median
 	scale  float64 // the standard deviation, unless heavy tails inflate it
 	bulk   float64 // holds all but 1% on each side
@@ -91,7 +93,7 @@ func describe(law sim.Truth) (*noise, error) {
 	if err != nil {
 		return nil, err
 	}
-	z, iqr := &noise{law: law, centre: known.Median}, known.IQR
+	z, iqr := &noise{law: law, known: known, centre: known.Median}, known.IQR
 	if p, ok := law.(sim.Parametric); ok {
 		switch p := p.Params(); law.Name() {
 		case truths.Normal(p["mu"], p["sigma"]).Name():
@@ -131,8 +133,8 @@ func describe(law sim.Truth) (*noise, error) {
 	var mass, mean, square float64
 	for _, p := range z.panels {
 		for i, m := range p.masses {
-			x := p.at(gauss8.x[i])
-			z.pole = z.pole || m*iqr > 100*gauss8.w[i]*(p.b-p.a)
+			x := p.at(gauss8.X[i])
+			z.pole = z.pole || m*iqr > 100*gauss8.W[i]*(p.b-p.a)
 			mass, mean, square = mass+m, mean+m*x, square+m*x*x
 		}
 	}
@@ -155,16 +157,7 @@ func robust(sd, iqr float64) float64 {
 	return min(sd, 1.5*iqr/observed.NormalIQR)
 }
 
-// A rule is a Gauss-Legendre rule on [-1, 1].
-type rule struct{ x, w []float64 }
-
-func newRule(n int) rule {
-	r := rule{make([]float64, n), make([]float64, n)}
-	quad.Legendre{}.FixedLocations(r.x, r.w, -1, 1)
-	return r
-}
-
-var gauss4, gauss8 = newRule(4), newRule(8)
+var gauss4, gauss8 = numeric.Legendre(4, -1, 1), numeric.Legendre(8, -1, 1)
 
 // A panel is a stretch on which the noise's density is a polynomial, to rounding.
 type panel struct {
@@ -179,7 +172,7 @@ func (p *panel) at(u float64) float64 { return (p.a + p.b + u*(p.b-p.a)) / 2 }
 func (z *noise) cover(a, b float64, depth int) {
 	p := panel{a: a, b: b}
 	var x [8]float64
-	for i, u := range gauss8.x {
+	for i, u := range gauss8.X {
 		x[i] = z.centre + p.at(u)
 	}
 	z.law.Density(p.masses[:], x[:])
@@ -204,8 +197,8 @@ func (z *noise) cover(a, b float64, depth int) {
 // weigh turns the densities in p.masses into masses, and sets p.legendre.
 func (p *panel) weigh() {
 	p.legendre = [8]float64{}
-	for i, u := range gauss8.x {
-		p.masses[i] *= gauss8.w[i] * (p.b - p.a) / 2
+	for i, u := range gauss8.X {
+		p.masses[i] *= gauss8.W[i] * (p.b - p.a) / 2
 		before, value := 0.0, 1.0
 		for j := range p.legendre {
 			p.legendre[j] += p.masses[i] * value
@@ -229,7 +222,7 @@ func (z *noise) taps(step float64, first, last int, sharp bool) []float64 {
 			x = append(x, z.centre+float64(d)*step)
 		}
 		taps := evaluate(z.law.Density, x...)
-		scaleBy(taps, step)
+		floats.Scale(step, taps)
 		return taps
 	}
 	const margin = 3
@@ -246,13 +239,13 @@ func (z *noise) taps(step float64, first, last int, sharp bool) []float64 {
 		a, end := max(p.a, lo), min(p.b, hi)
 		for knot := math.Round(a/step) + 0.5; a < end; knot++ {
 			b := max(min(knot*step, end), a)
-			for i, u := range gauss4.x {
-				x, masses = append(x, z.centre+(a+b+u*(b-a))/2), append(masses, gauss4.w[i]*(b-a)/2)
+			for i, u := range gauss4.X {
+				x, masses = append(x, z.centre+(a+b+u*(b-a))/2), append(masses, gauss4.W[i]*(b-a)/2)
 			}
 			a = b
 		}
-		if len(x) == len(gauss4.x) && p.a >= lo && p.b <= hi { // whole, as at a pole
-			for i, u := range gauss8.x {
+		if len(x) == len(gauss4.X) && p.a >= lo && p.b <= hi { // whole, as at a pole
+			for i, u := range gauss8.X {
 				share(taps, p.at(u)/step-start, p.masses[i])
 			}
 			continue
@@ -307,18 +300,4 @@ func sharpen(w []float64) {
 		}
 		w[i], before = 1.25*v-(before+after)/8, v
 	}
-}
-
-func scaleBy(x []float64, factor float64) {
-	for i := range x {
-		x[i] *= factor
-	}
-}
-
-// sum adds in a fixed order, unlike floats.Sum.
-func sum(x []float64) (total float64) {
-	for _, v := range x {
-		total += v
-	}
-	return total
 }

@@ -4,6 +4,9 @@ import (
 	"math"
 	"sort"
 
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/ratebench/ratebench/internal/numeric"
 	"github.com/ratebench/ratebench/internal/vec"
 	"github.com/ratebench/ratebench/sim"
 )
@@ -109,7 +112,7 @@ func (pr *problem) normalize() {
 	for _, i := range pr.lost {
 		pr.w[i] = 0
 	}
-	scaleBy(pr.w, 1/sum(pr.w))
+	floats.Scale(1/numeric.Sum(pr.w), pr.w)
 }
 
 func (pr *problem) layBlocks(z *noise) error {
@@ -224,7 +227,7 @@ func (pr *problem) masses(f func(dst, x []float64), least float64) []float64 {
 			p[i] = least
 		}
 	}
-	scaleBy(p, 1/sum(p))
+	floats.Scale(1/numeric.Sum(p), p)
 	return p
 }
 
@@ -245,7 +248,7 @@ func newSmoother(sd float64, segments []segment) *smoother {
 		u := float64(i-half) / sd
 		s.taps[i] = math.Exp(-u * u / 2)
 	}
-	scaleBy(s.taps, 1/sum(s.taps))
+	floats.Scale(1/numeric.Sum(s.taps), s.taps)
 	return s
 }
 

@@ -50,9 +50,9 @@ func newTrial(t *testing.T, s *sim.Sample, b support, m method, h float64) trial
 	return trial{c, pr, h, c.begin(m, pr, h, nil)}
 }
 
-// nearLimit is how far in L1 an iteration may stop from its limit: under 0.1% of
-// the errors at these sizes. One value with uniform noise comes nearest to it.
-const nearLimit = 1e-5
+// nearLimit is how far in L1 an iteration may stop from its limit. One value with
+// uniform noise comes nearest to it.
+const nearLimit = 2e-6
 
 func logs(p []float64) []float64 {
 	logs := make([]float64, len(p))
@@ -144,11 +144,10 @@ func TestNEMSAndEMSCertificates(t *testing.T) {
 func TestGoodCertificate(t *testing.T) {
 	testenv.Property(t, func(r *rapid.T) {
 		c := randomTrial(t, r, Good{}, testenv.Pick(0.08, 0.04))
-		// Tails with next to no mass can loosen the bound, so it is taken further on.
-		must(Good{}.solve(c.problem, c.h, c.p, 1e-8))(t)
-		stopped := slices.Clone(c.p)
-		roughness := must(Good{}.solve(c.problem, c.h, c.p, 1e-12))(t)["roughness"]
-		if d := floats.Distance(stopped, c.p, 1); !(d < nearLimit) {
+		roughness := must(Good{}.solve(c.problem, c.h, c.p, 1e-8))(t)["roughness"]
+		limit := slices.Clone(c.p)
+		must(Good{}.solve(c.problem, c.h, limit, 1e-12))(t)
+		if d := floats.Distance(limit, c.p, 1); !(d < nearLimit) {
 			r.Fatalf("the iteration stopped %g from its limit", d)
 		}
 		const gap = 1e-6

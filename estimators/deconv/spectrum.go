@@ -50,7 +50,7 @@ func (z *noise) characteristic(t float64) (kappa complex128) {
 		p := &z.panels[i]
 		omega := t * (p.b - p.a) / 2
 		if omega < 2 {
-			for j, u := range gauss8.x {
+			for j, u := range gauss8.X {
 				kappa += cmplx.Rect(p.masses[j], t*p.at(u))
 			}
 			continue

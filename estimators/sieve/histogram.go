@@ -222,6 +222,7 @@ func newNoisyCells(s *sim.Sample, origin, limit float64) (noisyCells, error) {
 	if err = cmp.Or(errNoise, err); err != nil {
 		return noisyCells{}, err
 	}
+	z.FlagIfSwamping(s)
 	span := func(outside float64) [2]float64 {
 		ends, shape := [2]float64{}, z.Shape()
 		ends[0], ends[1] = z.Span(outside)

@@ -1,8 +1,9 @@
 package sieve
 
 import (
-	"math"
 	"sort"
+
+	"github.com/ratebench/ratebench/internal/numeric"
 )
 
 // points stands for a sample: ascending positions, with weights that sum to 1.
@@ -48,12 +49,9 @@ func (p *points) addCell(cell []float64, share float64) {
 		second += d * d
 		third += d * d * d
 	}
-	// The points' offsets from the mean have this half-sum, and the product -variance.
-	centre, variance := third/(2*second), second/count
-	far := centre + math.Copysign(math.Sqrt(variance+centre*centre), centre)
-	below, above := min(far, -variance/far), max(far, -variance/far)
-	p.add(min(lo+width*max(mean+below, 0), hi), share*above/(above-below))
-	p.add(min(lo+width*(mean+above), hi), share*-below/(above-below))
+	x, w := numeric.TwoPoints(second/count, third/count)
+	p.add(min(lo+width*max(mean+x[0], 0), hi), share*w[0])
+	p.add(min(lo+width*(mean+x[1]), hi), share*w[1])
 }
 
 // cellsOfWidth cuts sorted into cells no wider than width. If it has at most few

@@ -130,6 +130,7 @@ func (r Root) fitSample(s *sim.Sample) (sim.Estimate, error) {
 		if z, err = observed.NewNoise(s.Noise()); err != nil {
 			return nil, err
 		}
+		z.FlagIfSwamping(s)
 	}
 	f, err := r.frame(s, z)
 	if err != nil {

@@ -42,6 +42,22 @@ func (z Noise) Span(outside float64) (lo, hi float64) {
 	return sim.Quantile(z, outside), sim.Quantile(z, 1-outside)
 }
 
+// FlagSwamped marks a sample that noise alone could have given.
+const FlagSwamped = "the sample is no wider than the noise"
+
+// FlagIfSwamping flags s if its spread exceeds the noise's by less than about two
+// standard errors. A deconvolution of it says nothing of the truth's shape.
+func (z Noise) FlagIfSwamping(s *sim.Sample) {
+	margin := 1 + 2.4/math.Sqrt(float64(s.Len()))
+	if s.Quantile(0.75)-s.Quantile(0.25) > margin*z.IQR {
+		return
+	}
+	// Noise with two modes has quartiles that the truth hardly moves.
+	if lo, hi := z.Span(0.05); s.Quantile(0.95)-s.Quantile(0.05) <= margin*(hi-lo) {
+		s.Flag(FlagSwamped)
+	}
+}
+
 // Edges returns ascending points between which the density is smooth: those of
 // its Shape, the median, and the Span for each of these masses.
 func (z Noise) Edges(outside ...float64) []float64 {

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"math"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/ratebench/ratebench/internal/observed"
@@ -59,5 +60,25 @@ func TestDiscreteNoiseDoesNotApply(t *testing.T) {
 		if _, err := e.Fit(s); !errors.Is(err, errors.ErrUnsupported) {
 			t.Errorf("%s: got %v", text, err)
 		}
+	}
+}
+
+func TestNoiseOfExtremeWidth(t *testing.T) {
+	draw := func(sd float64) *sim.Sample {
+		s, _ := sim.Model{Truth: truths.Normal(0, 1), Noise: truths.Normal(0, sd)}.Draw(1, 200, 1)
+		return s
+	}
+	for _, text := range []string{"em", "fourier", "rootsieve:max=3", "histsieve"} {
+		e, _ := Estimator(text)
+		for sd, want := range map[float64]bool{1: false, 1e4: true} {
+			s := draw(sd)
+			if testenv.Fit(t, e, s); slices.Contains(s.TakeFlags(), observed.FlagSwamped) != want {
+				t.Errorf("%s with noise of sd %g: the flag is not %t", text, sd, want)
+			}
+		}
+	}
+	em, _ := Estimator("em")
+	if _, err := em.Fit(draw(1e-4)); err == nil || !strings.Contains(err.Error(), "too narrow for em") {
+		t.Errorf("em with next to no noise gives %v", err)
 	}
 }

@@ -1,0 +1,35 @@
+package numeric
+
+import (
+	"math"
+
+	"gonum.org/v1/gonum/integrate/quad"
+)
+
+// A Rule has the nodes and the weights of a quadrature.
+type Rule struct{ X, W []float64 }
+
+// Legendre returns the Gauss-Legendre rule with n nodes between lo and hi.
+func Legendre(n int, lo, hi float64) Rule {
+	r := Rule{make([]float64, n), make([]float64, n)}
+	quad.Legendre{}.FixedLocations(r.X, r.W, lo, hi)
+	return r
+}
+
+// TwoPoints returns the Gauss rule of a law with mean 0, this positive variance
+// and this third moment: two ascending points that have all three, and their masses.
+func TwoPoints(variance, third float64) (x, w [2]float64) {
+	// The points have this half-sum, and the product -variance.
+	centre := third / (2 * variance)
+	far := centre + math.Copysign(math.Sqrt(variance+centre*centre), centre)
+	below, above := min(far, -variance/far), max(far, -variance/far)
+	return [2]float64{below, above}, [2]float64{above / (above - below), -below / (above - below)}
+}
+
+// Sum adds in a fixed order. The result of floats.Sum depends on how x is aligned.
+func Sum(x []float64) (total float64) {
+	for _, v := range x {
+		total += v
+	}
+	return total
+}
