@@ -59,14 +59,28 @@ func (e *bumps) Density(dst, x []float64) {
 		}
 		return
 	}
-	const batch, underflow = 64, 38
-	clear(dst)
-	for at := 0; at < len(x); at += batch {
-		part := x[at:min(at+batch, len(x))]
-		from, to := e.within(slices.Min(part)-underflow*e.h, slices.Max(part)+underflow*e.h)
-		for k := from; k < to; k++ {
-			vec.AddNormal(dst[at:at+len(part)], part, e.x[k], 1/e.h, peak*e.w[k])
+	// A batch of neighbours shares its atoms. Those beyond near add under 1e-21 of
+	// the peak, which matters only far from all.
+	const batch, near, underflow = 64, 10, 38
+	for len(x) > 0 {
+		lo, hi, count := x[0], x[0], 1
+		for ; count < min(batch, len(x)) && hi-near*e.h < x[count] && x[count] < lo+near*e.h; count++ {
+			lo, hi = min(lo, x[count]), max(hi, x[count])
 		}
+		part := dst[:count]
+		add := func(from, to int) {
+			for k := from; k < to; k++ {
+				vec.AddNormal(part, x[:count], e.x[k], 1/e.h, peak*e.w[k])
+			}
+		}
+		clear(part)
+		from, to := e.within(lo-near*e.h, hi+near*e.h)
+		if add(from, to); slices.Min(part) < 1e-8*peak {
+			first, end := e.within(lo-underflow*e.h, hi+underflow*e.h)
+			add(first, from)
+			add(to, end)
+		}
+		dst, x = dst[count:], x[count:]
 	}
 }
 
