@@ -34,9 +34,9 @@ type Comparison struct {
 type Entry struct {
 	Cell *Cell // nil if the estimator was not run at this size
 
-	// Rank is 1 for the smallest error, or 0 if there is nothing to rank. Ties
-	// share their mean rank. An estimator that failed more often than allowed
-	// ranks last, since its error is only that of the samples that it could fit.
+	// Rank is 1 for the smallest error, or 0 if there is nothing to rank. Each two
+	// estimators are compared on the samples that both fitted, and ties share their
+	// mean rank. One that failed more often than allowed ranks last.
 	Rank float64
 
 	// Best says that it is not distinguishable from the best. With probability
@@ -209,38 +209,54 @@ func (c *Contest) add(p *Panel, asked sim.Statistic) {
 // competes reports whether the entry has an error that stands for all its samples.
 func (e Entry) competes() bool { return e.Cell != nil && e.Cell.Count > 0 && !e.Cell.TooManyFailures }
 
-// rank ranks the entries, and returns the one with the smallest error. That is
-// -1 if there is no rival, or no finite error.
+// rank ranks the entries by how many of the others each one loses to, and returns
+// the first. That is -1 if there is no rival, or no finite error.
 func (m *Comparison) rank(estimators []store.Named) (smallest int) {
-	var order []int
+	var ranked []int
+	merit := make([]float64, len(m.Entries)) // NaN, which compares lowest, if it does not compete
 	for i, e := range m.Entries {
 		if e.Cell != nil && e.Cell.Replicates > 0 {
-			order = append(order, i)
+			ranked = append(ranked, i)
+		}
+		if merit[i] = math.NaN(); e.competes() {
+			merit[i] = -e.Cell.Of(m.Statistic).Value
 		}
 	}
-	if len(order) < 2 {
+	if len(ranked) < 2 {
 		return -1
 	}
-	merit := func(i int) float64 { // NaN sorts first
-		if !m.Entries[i].competes() {
-			return math.NaN()
-		}
-		return -m.Entries[i].Cell.Of(m.Statistic).Value
-	}
-	byError := func(i, j int) int { return cmp.Compare(merit(j), merit(i)) }
-	slices.SortFunc(order, func(i, j int) int { return cmp.Or(byError(i, j), cmp.Compare(estimators[i].Name, estimators[j].Name)) })
-	for from, to := 0, 0; from < len(order); from = to {
-		for to < len(order) && byError(order[from], order[to]) == 0 {
-			to++
-		}
-		for _, i := range order[from:to] {
-			m.Entries[i].Rank = float64(from+1+to) / 2
+	for k, i := range ranked {
+		a := &m.Entries[i]
+		a.Rank++
+		for _, j := range ranked[:k] {
+			b, worse := &m.Entries[j], cmp.Compare(merit[j], merit[i])
+			if a.competes() && b.competes() {
+				if x, y, ok := sharedErrors(a.Cell, b.Cell, m.Statistic); ok {
+					worse = cmp.Compare(x, y)
+				}
+			}
+			a.Rank, b.Rank = a.Rank+float64(1+worse)/2, b.Rank+float64(1-worse)/2
 		}
 	}
-	if !(merit(order[0]) > math.Inf(-1)) {
+	smallest = slices.MinFunc(ranked, func(i, j int) int {
+		return cmp.Or(cmp.Compare(m.Entries[i].Rank, m.Entries[j].Rank), cmp.Compare(merit[j], merit[i]), cmp.Compare(estimators[i].Name, estimators[j].Name))
+	})
+	if !(merit[smallest] > math.Inf(-1)) {
 		return -1
 	}
-	return order[0]
+	return smallest
+}
+
+// sharedErrors returns a statistic of two cells' errors on the samples that both
+// fitted, since an estimator that fails on the hard ones has a flattering error of
+// its own. It reports false if those are all of their samples, or none.
+func sharedErrors(a, b *Cell, statistic sim.Statistic) (x, y float64, ok bool) {
+	if n := len(a.values); a.Count == n && b.Count == n && len(b.values) == n {
+		return 0, 0, false
+	}
+	ofA, ofB, release := pairUp(a.values, b.values)
+	defer release()
+	return Summarize(ofA).Of(statistic).Value, Summarize(ofB).Of(statistic).Value, len(ofA) > 0
 }
 
 // markBest drops the entries that the smallest surely beats, step by step. If b of

@@ -205,6 +205,7 @@ func TestAwkwardErrorsAreCompared(t *testing.T) {
 		return append(slices.Repeat([]float64{value}, count), x[count:]...)
 	}
 	cauchy := correlated(r, 1, 40000, 0, func(z float64) float64 { return 10 * z / r.NormFloat64() })[0]
+	hard := with(base, 40, 10)
 	nan, inf, zeros := math.NaN(), math.Inf(1), make([]float64, 400)
 	for name, c := range map[string]struct {
 		asked  sim.Statistic
@@ -215,6 +216,8 @@ func TestAwkwardErrorsAreCompared(t *testing.T) {
 		"a tie":               {"", false, [][]float64{scale(base, 2), base, base}, "mean 3 1.5* 1.5*"},
 		"within accuracy":     {"", false, [][]float64{base, scale(base, 1.002), scale(base, 1.004)}, "mean 1* 2* 3"},
 		"allowed failures":    {"", false, [][]float64{base, with(scale(base, 0.5), 40, nan)}, "mean 2 1*"},
+		"fails when hard":     {"", false, [][]float64{hard, with(scale(hard, 1.5), 40, nan)}, "mean 1* 2"},
+		"fewer replicates":    {"", false, [][]float64{scale(hard[:40], 0.5), hard, scale(hard, 2)}, "mean 1* 2 3"},
 		"too many failures":   {"", false, [][]float64{base, with(scale(base, 0.5), 41, nan)}, "mean 1* 2"},
 		"nothing fitted":      {"", false, [][]float64{with(base, 400, nan), with(base, 400, nan)}, "mean 1.5 1.5"},
 		"an infinite error":   {"", false, [][]float64{base, with(scale(base, 0.5), 20, inf)}, "median 2 1*"},

@@ -108,7 +108,7 @@ func legend(lines []line, best string) (words string) {
 		{func(f figure) bool { return f.best }, best + ": " + bestWords},
 		{func(f figure) bool { return f.median }, "†: the median absolute error, since a mean is infinite or too heavy-tailed"},
 		{func(f figure) bool { return f.doubtful }, "(?): its uncertainty cannot be trusted"},
-		{func(f figure) bool { return f.lacking > 0 }, "[k]: k fits failed or are missing, and are left out"},
+		{func(f figure) bool { return f.lacking > 0 }, "[k]: k fits failed or are missing, and are left out; each two estimators are compared on the samples that both fitted"},
 	} {
 		if slices.ContainsFunc(lines, func(l line) bool { return slices.ContainsFunc(l.figures, mark.has) }) {
 			words += " " + mark.words + "."
