@@ -32,7 +32,7 @@ func (c *Comparison) addCell(curve *node, base, next *reports.Cell, sameSamples 
 	place := curve.Place
 	place.N = next.N
 	n := c.newNode(cellLevel, place, curve)
-	n.cell, n.independent = next, !sameSamples
+	n.cell, n.independent, n.thinned = next, !sameSamples, asked(next) < asked(base)
 
 	metric, floor := curve.next.Metric, 0.0
 	if name, _, _ := strings.Cut(metric.Name, ":"); slices.Contains(unitless, name) {
@@ -74,6 +74,8 @@ func (c *Comparison) addCell(curve *node, base, next *reports.Cell, sameSamples 
 	}
 	if len(a) > 1 {
 		n.measure(a, b, metric.Signed || curve.next.Profile != nil)
+	} else if len(a) == 0 && finished {
+		c.unmeasured++
 	}
 	n.settleMishaps(base, next)
 	for up := curve; up != nil; up = up.parent {

@@ -46,6 +46,7 @@ type evidence struct {
 	mishaps       [mishapCount]mishap
 	geometric     bool // some cell was compared by logarithms
 	independent   bool // some cell's samples differ between the runs
+	thinned       bool // some cell has fewer replicates in the new run
 }
 
 func (e *evidence) add(o evidence) {
@@ -60,6 +61,7 @@ func (e *evidence) add(o evidence) {
 	e.changed += o.changed
 	e.geometric = e.geometric || o.geometric
 	e.independent = e.independent || o.independent
+	e.thinned = e.thinned || o.thinned
 	for k := range e.mishaps {
 		e.mishaps[k].add(o.mishaps[k])
 	}
@@ -149,9 +151,20 @@ func (n *node) detectable(critical func(distuv.StudentsT, float64) float64) floa
 func (c *Comparison) listChanges(group *node) {
 	listed := len(c.Differences)
 	c.listNode(group, Unsettled)
-	if len(c.Differences) == listed && group.changed > 0 && group.cells > 0 {
+	switch {
+	case len(c.Differences) > listed || group.changed == 0 || group.cells == 0:
+	case group.blind():
+		c.add(Missing, group.Place, true, "its errors changed by %v, and so few replicates cannot tell whether for the worse", group.change())
+	default:
 		c.list(group)
 	}
+}
+
+// blind reports whether the errors seem worse, while the test could not have
+// failed however much they grew. Another seed alone does that to half of all
+// small runs, so it counts only if replicates were dropped as well.
+func (n *node) blind() bool {
+	return (!n.independent || n.thinned) && n.difference > leastChange*float64(n.cells) && math.IsInf(n.detectable(upperQuantile), 0)
 }
 
 // listNode lists n, and what lies below it. above is the direction listed for
@@ -178,7 +191,11 @@ func (c *Comparison) list(n *node) {
 		words += "; by geometric means, where tails are heavy"
 	}
 	if kind == Unsettled {
-		words += "; could have seen " + detectableWords(n.detectable(upperQuantile))
+		if share := n.detectable(upperQuantile); math.IsInf(share, 0) {
+			words += "; too few replicates to see any change"
+		} else {
+			words += "; could have seen " + detectableWords(share)
+		}
 	} else if most := n.extreme(kind); most != nil && place.N == 0 {
 		words += fmt.Sprintf("; most at n = %d", most.N)
 		if place.Truth == "" {

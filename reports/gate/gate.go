@@ -29,10 +29,11 @@ type Comparison struct {
 	// Unfinished counts the errors that either run asks for and lacks.
 	Unfinished int
 
-	cells   int // that could be judged
-	levels  [levelCount][]*node
-	fitSets map[Place]*fitSet
-	timed   []*fitSet // the values of fitSets, in order
+	cells      int // that could be judged
+	unmeasured int // cells in which no replicate has a finite error in both runs
+	levels     [levelCount][]*node
+	fitSets    map[Place]*fitSet
+	timed      []*fitSet // the values of fitSets, in order
 }
 
 // A Place is what a difference is about. Fields are empty where it covers all.
@@ -86,6 +87,9 @@ func Compare(base, next *reports.Report, o Options) *Comparison {
 	}
 	c.listVerdicts(base, next, curves)
 	c.listTimes(o.MaxSlowdown, sameProcessors(base, next))
+	if c.unmeasured > 0 {
+		c.note(fmt.Sprintf("Cells whose fits all failed or have infinite errors, in one run or the other: %d. Only the numbers of those are compared.", c.unmeasured))
+	}
 	if base.Seed != next.Seed {
 		c.note(fmt.Sprintf("The seeds differ (%d and %d), so the fits do too. With the baseline's seed, much smaller changes show.", base.Seed, next.Seed))
 	}

@@ -213,6 +213,8 @@ func TestCompare(t *testing.T) {
 
 		{"one new infinity", nil, once(func(r *store.Row) { r.Value = math.Inf(1) }), false, []string{"infinite errors: 0, now 1 of 400; first at n = 400"}},
 		{"always infinite", always(math.Inf(1)), reseed, true, []string{"!NaN"}},
+		{"nothing finite", all(func(m *madeUp) { m.Estimators = names("a") }, always(math.Inf(1))), nil, true, []string{"or the other: 4.", "!replicates"}},
+		{"one estimator never fits", failAbove(-99), nil, true, []string{"or the other: 4."}},
 		{"as often infinite", infiniteAbove(1), reseed, true, nil},
 		{"more often infinite", infiniteAbove(1), all(reseed, infiniteAbove(0)), false, []string{"infinite errors"}},
 		{"worse beside infinities", infiniteAbove(1), times(1.03), false, []string{"+3.0%"}},
@@ -234,6 +236,10 @@ func TestCompare(t *testing.T) {
 		{"more replicates", nil, func(m *madeUp) { m.Replicates = 300 }, true, []string{"0 of 1600"}},
 		{"one replicate", func(m *madeUp) { m.Replicates = 1 }, times(9), false, []string{"one replicate cannot tell"}},
 		{"two replicates", func(m *madeUp) { m.Replicates = 2 }, nil, true, []string{"for want of replicates"}},
+		{"two replicates, far worse", func(m *madeUp) { m.Replicates = 2 }, times(9), false, []string{"so few replicates cannot tell"}},
+		{"two replicates, far better", func(m *madeUp) { m.Replicates = 2 }, times(0.1), true, []string{"too few replicates to see"}},
+		{"two replicates, another seed", func(m *madeUp) { m.Replicates = 2 }, reseed, true, nil},
+		{"down to two replicates, another seed", nil, all(times(9), reseed, func(m *madeUp) { m.Replicates = 2 }), false, []string{"cannot tell"}},
 		{"unfinished", nil, once(func(r *store.Row) { r.Replicate = 0 }), false, []string{"incomplete: 1 errors", "!failed"}},
 
 		{"a verdict turns", claimed, bend(0.1), false, []string{"supported, now contradicted", "+0.1000 ± 0.0000", "!## Worse"}},

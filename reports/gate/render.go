@@ -81,6 +81,10 @@ func (c *Comparison) summary() []string {
 	if c.cells == 0 {
 		return append(lines, "Cells are matched by scenario, truth, noise, metric, size and the estimator's label, which label= sets.")
 	}
+	lines = append(lines, fmt.Sprintf("%d of %d fits changed. Cells compared: %d.", c.Changed, c.Fits, c.cells))
+	if c.unmeasured == len(c.levels[cellLevel]) {
+		return lines
+	}
 	span := func(level int) string {
 		median, most := c.detectableAt(level)
 		if detectableWords(median) == detectableWords(most) {
@@ -88,13 +92,19 @@ func (c *Comparison) summary() []string {
 		}
 		return fmt.Sprintf("%s (at worst %s)", detectableWords(median), detectableWords(most))
 	}
-	return append(lines, fmt.Sprintf("%d of %d fits changed. Cells compared: %d.", c.Changed, c.Fits, c.cells),
-		fmt.Sprintf("Smallest detectable change: %s over all of an estimator's cells, and %s in one cell.", span(estimatorLevel), span(cellLevel)))
+	text := fmt.Sprintf("Smallest detectable change: %s over all of an estimator's cells, and %s in one cell.", span(estimatorLevel), span(cellLevel))
+	if strings.Contains(text, undetectable) {
+		text += " It is " + undetectable + " for want of replicates."
+	}
+	return append(lines, text)
 }
+
+// undetectable stands for the smallest detectable change if there is none.
+const undetectable = "unbounded"
 
 func detectableWords(share float64) string {
 	if math.IsInf(share, 0) {
-		return "none, for want of replicates"
+		return undetectable
 	}
 	return strings.TrimPrefix(percent(share), "+")
 }
