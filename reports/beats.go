@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"strings"
 
 	"gonum.org/v1/gonum/stat/distuv"
 
@@ -39,7 +40,11 @@ func judgeBeats(claim sim.Beats, family int, c, other *Curve) (Verdict, string) 
 	}
 	r, v, n := ratios[worst], verdicts[worst], c.Cells[worst].N
 	if r.equal && r.Pairs > 0 {
-		reason := fmt.Sprintf("the errors at n = %d are equal on all %d samples", n, r.Pairs)
+		alike := "equal"
+		if cell := c.Cells[worst]; cell.Infinite == cell.Count {
+			alike = "both infinite"
+		}
+		reason := fmt.Sprintf("the errors at n = %d are %s on all %d samples", n, alike, r.Pairs)
 		if v == Inconclusive {
 			reason += "; " + needs(enoughAlike)
 		}
@@ -48,7 +53,7 @@ func judgeBeats(claim sim.Beats, family int, c, other *Curve) (Verdict, string) 
 	if math.IsNaN(r.Value) {
 		return v, fmt.Sprintf("the errors at n = %d have no ratio", n)
 	}
-	reason := fmt.Sprintf("%s ratio %.4g", statistic, r.Value)
+	reason := fmt.Sprintf("%s ratio %.4g", strings.Replace(string(statistic), "_abs", " absolute", 1), r.Value)
 	if !math.IsNaN(r.Low) {
 		reason += fmt.Sprintf(" (%.4g to %.4g)", r.Low, r.High)
 	}

@@ -3,7 +3,6 @@ package reports
 import (
 	"fmt"
 	"math"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -28,16 +27,13 @@ type Figure struct {
 type gallery struct {
 	*Report
 	figures []Figure
-	taken   map[string]bool
+	taken   FileNames
 	styles  map[string]map[string]int // by scenario and label
 }
 
 func (g *gallery) add(f Figure, name ...string) {
-	f.Name = Slug(name...)
-	for i := 2; g.taken[f.Name]; i++ {
-		f.Name = fmt.Sprintf("%s_%d", Slug(name...), i)
-	}
-	g.taken[f.Name], g.figures = true, append(g.figures, f)
+	f.Name = g.taken.Take(Slug(name...))
+	g.figures = append(g.figures, f)
 }
 
 // style returns the look that a label keeps in all of a scenario's figures.
@@ -56,7 +52,7 @@ func (g *gallery) style(scenario, label string) int {
 // log-log plot and a plot of local slopes; for each curve of a profile, its bias
 // and variance along x; and overviews of each scenario's truths.
 func (r *Report) Figures() []Figure {
-	g := &gallery{Report: r, taken: map[string]bool{}, styles: map[string]map[string]int{}}
+	g := &gallery{Report: r, taken: FileNames{}, styles: map[string]map[string]int{}}
 	for _, s := range r.Sweeps() {
 		g.addSweep(s)
 	}
@@ -112,28 +108,14 @@ func (r *Report) alongX(c *Curve) []plots.Chart {
 	return charts
 }
 
-var unsafeInName = regexp.MustCompile(`[^a-z0-9]+`)
-
-// Slug joins texts into a name that is safe for a file on any system.
-func Slug(texts ...string) string {
-	parts := make([]string, len(texts))
-	for i, text := range texts {
-		part := unsafeInName.ReplaceAllString(strings.ToLower(text), "-")
-		if parts[i] = strings.Trim(part[:min(len(part), 40)], "-"); parts[i] == "" {
-			parts[i] = "x"
-		}
-	}
-	return strings.Join(parts, "_")
-}
-
 var sizeWords = plots.Text{{Text: "Sample size "}, {Text: "n", Italic: true}}
 
 func errorWords(p *Panel, statistic sim.Statistic) plots.Text {
-	return plots.Plain(axisWords(p, statistic) + p.Unit())
+	return plots.Plain(p.Words(statistic) + p.Unit())
 }
 
 func slopeWords(p *Panel, statistic sim.Statistic) plots.Text {
-	words := axisWords(p, statistic)
+	words := p.Words(statistic)
 	return plots.Plain("Local slope of " + strings.ToLower(words[:1]) + words[1:])
 }
 
@@ -191,8 +173,12 @@ func (g *gallery) figuresOf(p *Panel, k int) (errors, slopes plots.Figure) {
 		line := g.errorSeries(c, k, statistic)
 		slopes.Series = append(slopes.Series, plots.Series{Label: line.Label, Style: line.Style, Points: localSlopes(c, k)})
 		if t := c.Trends[k]; !math.IsNaN(t.Overall.Value) {
+			words := " (slope %.3f)"
+			if t.unsound {
+				words = " (slope %.3f, unreliable)"
+			}
 			line.Fit = &plots.Power{Factor: t.Factor, Exponent: t.Overall.Value}
-			line.Label = plots.Plain(line.Label[0].Text + minus(fmt.Sprintf(" (slope %.3f)", t.Overall.Value)))
+			line.Label = plots.Plain(line.Label[0].Text + minus(fmt.Sprintf(words, t.Overall.Value)))
 		}
 		errors.Series = append(errors.Series, line)
 
@@ -218,55 +204,42 @@ func (r *Report) referenceExponent(c *Curve, k int) float64 {
 	return c.Trends[k].Nearest
 }
 
+// footnote says how the panels' numbers were made, and what a plot of them leaves
+// out. marks is what shows their intervals.
 func (r *Report) footnote(marks string, panels ...*Panel) string {
-	fewest, most, failures, missing := math.MaxInt, 0, 0, 0
+	var cells []Cell
 	for _, p := range panels {
 		for _, c := range p.Curves {
-			for _, cell := range c.Cells {
-				fewest, most = min(fewest, cell.Replicates), max(most, cell.Replicates)
-				failures, missing = failures+cell.Failures, missing+cell.Missing
-			}
+			cells = append(cells, c.Cells...)
 		}
 	}
+	return r.footnoteOf(marks, cells)
+}
+
+func (r *Report) footnoteOf(marks string, cells []Cell) string {
+	fewest, most, failures, missing, infinite := math.MaxInt, 0, 0, 0, false
+	for _, cell := range cells {
+		fewest, most = min(fewest, cell.Replicates), max(most, cell.Replicates)
+		failures, missing = failures+cell.Failures, missing+cell.Missing
+		infinite = infinite || cell.Infinite > 0
+	}
 	note := fmt.Sprintf("%d replicates, seed %d. %s are 95%% intervals.", most, r.Seed, marks)
+	if most == 1 {
+		note = fmt.Sprintf("1 replicate, seed %d.", r.Seed)
+	}
 	if fewest < most {
 		note = fmt.Sprintf("%d to %s", fewest, note)
 	}
 	if failures > 0 {
 		note += fmt.Sprintf(" %d failed fits are left out.", failures)
 	}
+	if infinite {
+		note += " Points at infinity are not drawn."
+	}
 	if missing > 0 {
 		note += " The run is incomplete."
 	}
 	return note
-}
-
-func axisWords(p *Panel, statistic sim.Statistic) string {
-	if p.Profile != nil {
-		return "Integrated " + map[sim.Statistic]string{
-			sim.SquaredBias: "squared bias", sim.Variance: "variance", sim.Bias: "absolute bias", sim.SD: "standard deviation",
-		}[statistic]
-	}
-	return map[sim.Statistic]string{
-		sim.Mean: "Mean ", sim.Median: "Median ", sim.RMS: "Root mean square ", sim.Bias: "Absolute mean ", sim.Variance: "Variance of ",
-	}[statistic] + metricWords(p.Metric.Name)
-}
-
-// metricWords returns a metric's name as an axis would have it.
-func metricWords(name string) string {
-	base, keys, hasKeys := strings.Cut(name, ":")
-	words, ok := map[string]string{
-		"l1": "L1 error", "l2": "L2 error", "ise": "ISE", "sup": "sup-norm error", "tv": "total variation",
-		"hellinger": "squared Hellinger distance", "kl": "KL divergence", "pearson": "Pearson divergence",
-		"ks": "Kolmogorov distance", "point": "pointwise error", "param": "parameter error",
-	}[base]
-	switch {
-	case !ok:
-		return name
-	case hasKeys:
-		return words + " (" + keys + ")"
-	}
-	return words
 }
 
 // minus sets hyphens in numbers as minus signs.

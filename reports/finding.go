@@ -31,6 +31,18 @@ type Finding struct {
 // Surprising reports whether the verdict is the opposite of the expected one.
 func (f Finding) Surprising() bool { return f.Verdict != Inconclusive && f.Verdict != f.Expected }
 
+// Outcome returns the verdict, and how it stands to the expected one unless that
+// goes without saying.
+func (f Finding) Outcome() string {
+	switch {
+	case f.Surprising():
+		return string(f.Verdict) + ", NOT as expected"
+	case f.Verdict == Contradicted:
+		return string(f.Verdict) + ", as expected"
+	}
+	return string(f.Verdict)
+}
+
 const defaultMargin = 0.03
 
 // judge applies the rules of docs/verdicts.md. other is the claim's second

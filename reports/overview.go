@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	"github.com/ratebench/ratebench/reports/plots"
-	"github.com/ratebench/ratebench/sim"
 	"github.com/ratebench/ratebench/sim/store"
 )
 
@@ -140,12 +139,11 @@ func (g *gallery) addDots(panels []*Panel) {
 }
 
 func (g *gallery) addSweep(s *Sweep) {
-	statistic := s.usual("")
-	if statistic == sim.Mean && slices.ContainsFunc(s.Series, func(series *Series) bool {
-		return slices.ContainsFunc(series.Cells, func(c *Cell) bool { return c.Infinite > 0 })
-	}) {
-		statistic = sim.Median
+	var curves []*Curve
+	for _, series := range s.Series {
+		curves = append(curves, series.Curves...)
 	}
+	statistic, _ := footing("", curves...)
 	f := plots.Figure{
 		Title:  plots.Text{{Text: "Truth: " + s.Setting() + "; "}, {Text: "n", Italic: true}, {Text: fmt.Sprint(" = ", s.N)}},
 		XLabel: plots.Plain(s.Parameter), YLabel: errorWords(s.Panel, statistic),
@@ -158,7 +156,7 @@ func (g *gallery) addSweep(s *Sweep) {
 		}
 		f.Series = append(f.Series, line)
 	}
-	f.Note = plots.Plain(g.footnote("Bars", &Panel{Curves: []*Curve{{Cells: cells}}}) + " A ring marks a least error.")
+	f.Note = plots.Plain(g.footnoteOf("Bars", cells) + " A ring marks a least error.")
 	g.add(Figure{
 		Caption: fmt.Sprintf("%s: %s on %s against %s", s.Scenario, s.Metric.Name, s.Setting(), s.Parameter),
 		Draw:    func(format string) ([]byte, error) { return plots.Sweep(f, format) },

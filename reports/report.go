@@ -77,17 +77,6 @@ func (p *Panel) Statistics() []sim.Statistic {
 	return []sim.Statistic{sim.Mean}
 }
 
-// Words names a statistic of the panel's metric, as in "Mean L1 error".
-func (p *Panel) Words(statistic sim.Statistic) string {
-	if statistic == MedianAbs {
-		return "Median absolute " + metricWords(p.Metric.Name)
-	}
-	return axisWords(p, statistic)
-}
-
-// MetricWords returns a metric's name as prose has it, such as "L1 error".
-func MetricWords(name string) string { return metricWords(name) }
-
 // usual returns statistic or, if that is empty, the panel's first.
 func (p *Panel) usual(statistic sim.Statistic) sim.Statistic {
 	return cmp.Or(statistic, p.Statistics()[0])

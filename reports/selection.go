@@ -13,8 +13,9 @@ import (
 )
 
 // A Selection names part of a report. An empty list means all. Names are matched
-// as by store.Matching, and their order becomes that of the tables. One that
-// matches nothing is read as several, separated by commas.
+// as by store.Matching within the scenarios chosen, and their order becomes that of
+// the tables. One that matches nothing is read as several, separated by commas. The
+// label of a sweep's series names its estimators at all the values.
 type Selection struct {
 	Scenarios, Truths, Estimators, Metrics []string
 	Sizes                                  []int
@@ -30,6 +31,14 @@ func (r *Report) Select(s Selection) (*Report, error) {
 	sizes := map[int]bool{}
 	for _, p := range r.Shown() {
 		scenarios.add(store.Named{Name: p.Scenario, Label: p.Scenario})
+	}
+	if err := scenarios.choose("scenario", s.Scenarios); err != nil {
+		return nil, err
+	}
+	for _, p := range r.Shown() {
+		if !scenarios.has(p.Scenario) {
+			continue
+		}
 		truths.add(p.Truth)
 		metrics.add(store.Named{Name: p.Metric.Name, Label: p.Metric.Name})
 		for _, c := range p.Curves {
@@ -39,13 +48,21 @@ func (r *Report) Select(s Selection) (*Report, error) {
 			}
 		}
 	}
+	for _, sweep := range r.Sweeps() {
+		for _, series := range sweep.Series {
+			for _, c := range series.Curves {
+				if scenarios.has(c.Scenario) {
+					estimators.add(store.Named{Name: c.Estimator.Name, Label: series.Label})
+				}
+			}
+		}
+	}
 	for _, n := range s.Sizes {
 		if !sizes[n] {
 			return nil, fmt.Errorf("the run has no size %d, only %v", n, slices.Sorted(maps.Keys(sizes)))
 		}
 	}
-	if err := errors.Join(scenarios.choose("scenario", s.Scenarios), truths.choose("truth", s.Truths),
-		estimators.choose("estimator", s.Estimators), metrics.choose("metric", s.Metrics)); err != nil {
+	if err := errors.Join(truths.choose("truth", s.Truths), estimators.choose("estimator", s.Estimators), metrics.choose("metric", s.Metrics)); err != nil {
 		return nil, err
 	}
 	unwanted := func(n int) bool { return len(s.Sizes) > 0 && !slices.Contains(s.Sizes, n) }

@@ -9,7 +9,6 @@ import (
 	"html/template"
 	"runtime"
 	"slices"
-	"strings"
 
 	"golang.org/x/sync/errgroup"
 
@@ -121,7 +120,7 @@ func draw(figures []reports.Figure) ([]picture, error) {
 func tableOf(t tables.Table) table {
 	out := table{Title: t.Title, Note: t.Note, Rows: make([][]cell, len(t.Rows))}
 	for k, c := range t.Columns {
-		if c.Optional && !slices.ContainsFunc(t.Rows, func(row []string) bool { return row[k] != "" }) {
+		if t.Hides(k) {
 			continue
 		}
 		class := ""
@@ -133,7 +132,7 @@ func tableOf(t tables.Table) table {
 		out.Header = append(out.Header, cell{c.Name, class})
 		for i, row := range t.Rows {
 			own := cell{row[k], class}
-			if c.Right && strings.HasPrefix(own.Text, "* ") {
+			if c.Bold(own.Text) {
 				own.Class += " best"
 			}
 			out.Rows[i] = append(out.Rows[i], own)

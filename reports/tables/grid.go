@@ -55,13 +55,21 @@ func usualStatistic(c *reports.Contest) sim.Statistic {
 
 func lacking(c *reports.Cell) int { return c.Replicates + c.Missing - c.Count }
 
+// caveatOf says why an entry's statistic cannot be trusted, or returns "".
+func caveatOf(e reports.Entry, s sim.Statistic) string {
+	if e.HeavyTailed && s == sim.Mean {
+		return "the errors are too heavy-tailed for a mean"
+	}
+	return e.Cell.Caveat(s)
+}
+
 // errorGrid holds what the estimators are compared by, and their average ranks.
 func errorGrid(c *reports.Contest) grid {
 	p, usual := c.Panels[0], usualStatistic(c)
 	g := newGrid(c, "", p.Words(usual)+p.Unit(), "Monte Carlo standard errors", func(m *reports.Comparison, e reports.Entry) figure {
 		f := estimateFigure(e.Cell.Of(m.Statistic))
 		f.best, f.median, f.lacking = e.Best, m.Statistic != usual, lacking(e.Cell)
-		f.doubtful = e.Cell.Caveat(m.Statistic) != "" || e.HeavyTailed
+		f.doubtful = caveatOf(e, m.Statistic) != ""
 		return f
 	})
 	g.summarize("average rank", func(p reports.Place) string { return fixed(p.Rank, 2) })

@@ -19,7 +19,7 @@ const LaTeXFolder = "tex"
 func LaTeX(r *reports.Report, o Options) []store.File {
 	files := []store.File{{Name: "methods.tex", Data: methods(r)}}
 	document := []byte(texOpening)
-	taken := map[string]bool{}
+	taken := reports.FileNames{}
 	for _, c := range r.Contests {
 		errors := errorGrid(c)
 		if o.Times {
@@ -35,11 +35,7 @@ func LaTeX(r *reports.Report, o Options) []store.File {
 		}
 		for _, g := range append(grids, slopeGrid(c)) {
 			for _, t := range g.tabulars(reports.Slug(parts...)) {
-				name := t.name
-				for i := 2; taken[name]; i++ {
-					name = fmt.Sprintf("%s_%d", t.name, i)
-				}
-				taken[name] = true
+				name := taken.Take(t.name)
 				files = append(files, store.File{Name: name + ".tex", Data: t.source()})
 				document = fmt.Appendf(document, "\n\\begin{table}[!htbp]\n\\centering\n\\caption{%s}\n\\label{tab:%s}\n\\smallskip\n\\input{\\here %[2]s.tex}\n\\end{table}\n", t.caption, name)
 				if len(taken)%16 == 0 { // LaTeX can hold back only so many floats

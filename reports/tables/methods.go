@@ -24,7 +24,12 @@ func methods(r *reports.Report) []byte {
 	if slices.ContainsFunc(r.Contests, func(c *reports.Contest) bool { return len(c.Estimators) > 1 && !c.Panels[0].Derived() }) {
 		shared = append(shared, "All estimators were fitted to the same samples, so comparisons are paired.",
 			`Bold marks those not distinguishable from the one with the smallest error, by one-sided paired tests that allow for skewness, with a step-down Bonferroni correction that holds the chance of wrongly excluding any best estimator to 5\% for each truth and size.`,
-			`Differences below 0.3\%, the accuracy of the numerical integration, count as ties.`)
+			`Differences below 0.3\%, the accuracy of the numerical integration, exclude none.`)
+	}
+	if slices.ContainsFunc(r.Contests, func(c *reports.Contest) bool {
+		return slices.ContainsFunc(c.Comparisons, func(m *reports.Comparison) bool { return reports.IsMedian(m.Statistic) })
+	}) {
+		shared = append(shared, "Where a table gives medians, their standard errors come from order statistics, and they are compared by a normal approximation to the logarithm of their ratio.")
 	}
 	if slices.ContainsFunc(r.Contests, func(c *reports.Contest) bool { return c.Baseline.Name != "" }) {
 		shared = append(shared, "Intervals for ratios of means are Fieller's, and are not corrected for multiplicity.")
@@ -171,7 +176,7 @@ func listed(items []string) string {
 func texName(text string) string {
 	words := strings.Split(text, " ")
 	for i, word := range words {
-		pieces := texLines(word, 10, 1000)
+		pieces := texLines(word, 10)
 		for k := range pieces {
 			pieces[k] = escapeLaTeX(pieces[k])
 		}

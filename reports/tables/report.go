@@ -116,8 +116,9 @@ func errorTable(contest *reports.Contest, comparisons []*reports.Comparison, o O
 			entry := entries[&c.Cells[i]]
 			for _, s := range statistics {
 				f := estimateFigure(cell.Of(s))
-				if f.best, f.doubtful = entry.Best && s == comparedBy, cell.Caveat(s) != ""; f.doubtful {
-					caveats = appendNew(caveats, cell.Caveat(s))
+				caveat := caveatOf(entry, s)
+				if f.best, f.doubtful = entry.Best && s == comparedBy, caveat != ""; f.doubtful {
+					caveats = appendNew(caveats, caveat)
 				}
 				row = append(row, f.String())
 			}
@@ -219,13 +220,7 @@ func troubleTable(r *reports.Report) Table {
 func claimTable(r *reports.Report) Table {
 	t := Table{Kind: Claims, Title: "Claims", Columns: []Column{{Name: "scenario", Optional: true}, {Name: "claim", Wrap: 70}, {Name: "verdict"}, {Name: "reason", Wrap: 60}}}
 	for _, f := range r.Findings {
-		verdict := string(f.Verdict)
-		if f.Surprising() {
-			verdict += ", NOT as expected"
-		} else if f.Verdict == reports.Contradicted {
-			verdict += ", as expected"
-		}
-		t.Rows = append(t.Rows, []string{curveCells(r, f.Curve)[0], f.Words, verdict, f.Reason})
+		t.Rows = append(t.Rows, []string{curveCells(r, f.Curve)[0], f.Words, f.Outcome(), f.Reason})
 	}
 	return t
 }

@@ -45,6 +45,14 @@ type Column struct {
 	Optional bool // leave the column out if every cell is empty
 }
 
+// Hides reports whether the k-th column is left out.
+func (t Table) Hides(k int) bool {
+	return t.Columns[k].Optional && !slices.ContainsFunc(t.Rows, func(row []string) bool { return row[k] != "" })
+}
+
+// Bold reports whether a cell of the column holds a figure of the best set.
+func (c Column) Bold(cell string) bool { return c.Right && strings.HasPrefix(cell, bestMark) }
+
 // Text returns the tables for a terminal.
 func Text(tables ...Table) []byte {
 	var b bytes.Buffer
@@ -68,7 +76,7 @@ func Markdown(tables ...Table) []byte {
 	for _, t := range tables {
 		b.WriteString("\n## " + EscapeMarkdown(t.Title) + "\n\n")
 		t.render(&b, func(cell string, c Column) string {
-			if c.Right && strings.HasPrefix(cell, bestMark) {
+			if c.Bold(cell) {
 				return "**" + EscapeMarkdown(cell) + "**"
 			}
 			return EscapeMarkdown(cell)
@@ -85,7 +93,7 @@ func (t Table) render(b *bytes.Buffer, escape func(string, Column) string, optio
 	var aligns []tw.Align
 	rows := make([][]string, len(t.Rows))
 	for k, c := range t.Columns {
-		if c.Optional && !slices.ContainsFunc(t.Rows, func(row []string) bool { return row[k] != "" }) {
+		if t.Hides(k) {
 			continue
 		}
 		align := tw.AlignLeft

@@ -106,16 +106,16 @@ const wideName = 20
 
 func (t tabular) stubLines(name string) []string {
 	if t.narrow {
-		return texLines(name, 10, 8)
+		return abridge(texLines(name, 10), 20)
 	}
-	return texLines(name, wideName, 4)
+	return abridge(texLines(name, wideName), 12)
 }
 
 func (t tabular) headLines(k int) []string {
 	if t.narrow {
-		return texLines(t.heads[k], max(t.figureWidth(k), 5.6), 12)
+		return abridge(texLines(t.heads[k], max(t.figureWidth(k), 5.6)), 22)
 	}
-	return texLines(t.heads[k], wideName, 4)
+	return abridge(texLines(t.heads[k], wideName), 12)
 }
 
 // figureWidth returns the ems of the k-th column's figures.

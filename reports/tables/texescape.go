@@ -3,6 +3,7 @@ package tables
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 	"unicode"
 
@@ -98,8 +99,8 @@ func texWidth(s string) (ems float64) {
 }
 
 // texLines breaks s into lines of at most width ems: at a space or a
-// separator if it can. It ends a text of more than most lines with an ellipsis.
-func texLines(s string, width float64, most int) (lines []string) {
+// separator if it can.
+func texLines(s string, width float64) (lines []string) {
 	for rest := []rune(norm.NFC.String(Printable(s))); len(rest) > 0; {
 		end, gap := 1, 0
 		for used := texWidth(string(rest[0])); end < len(rest); end++ {
@@ -111,13 +112,21 @@ func texLines(s string, width float64, most int) (lines []string) {
 				break
 			}
 		}
-		line := strings.TrimSpace(string(rest[:end]))
-		if rest = rest[end:]; len(lines) == most-1 && len(rest) > 0 {
-			return append(lines, line+"…")
-		}
-		if line != "" {
+		if line := strings.TrimSpace(string(rest[:end])); line != "" {
 			lines = append(lines, line)
 		}
+		rest = rest[end:]
 	}
+	return lines
+}
+
+// abridge cuts lines down to most. It keeps the last two, since names that are
+// alike tend to differ at the end.
+func abridge(lines []string, most int) []string {
+	if len(lines) <= most {
+		return lines
+	}
+	lines = slices.Delete(lines, most-2, len(lines)-2)
+	lines[most-3] += "…"
 	return lines
 }

@@ -1,0 +1,40 @@
+package tables
+
+import (
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/ratebench/ratebench/reports"
+	"github.com/ratebench/ratebench/sim"
+	"github.com/ratebench/ratebench/sim/store"
+)
+
+func TestLongNamesStayApartInLaTeX(t *testing.T) {
+	part, huge := strings.Repeat("0.1*normal:mu=1+", 7), strings.Repeat("word ", 400)
+	for _, names := range [][]string{{part + "a" + part, part + "b" + part}, {huge + "a", huge + "b"}} {
+		for _, style := range texStyles {
+			table := tabular{sheet: sheet{heads: names}, texStyle: style}
+			if slices.Equal(table.stubLines(names[0]), table.stubLines(names[1])) || slices.Equal(table.headLines(0), table.headLines(1)) {
+				t.Errorf("two names of %d letters look alike in %+v", len(names[0]), style)
+			}
+			if lines := len(table.stubLines(names[0])) + len(table.headLines(0)); float64(lines)*style.line > pageHeight {
+				t.Errorf("a heading and a row take %d lines in %+v", lines, style)
+			}
+		}
+	}
+}
+
+func TestAHeavyTailedMeanIsMarkedInEveryTable(t *testing.T) {
+	p := &reports.Panel{}
+	c := &reports.Curve{Panel: p, Cells: []reports.Cell{{N: 10, Summary: reports.Summarize([]float64{1, 2, 90})}}, Trends: []reports.Trend{{Statistic: sim.Mean}}}
+	p.Curves = []*reports.Curve{c}
+	contest := &reports.Contest{Panels: []*reports.Panel{p}, Estimators: make([]store.Named, 1), Comparisons: []*reports.Comparison{
+		{Panel: p, N: 10, Statistic: sim.Mean, Entries: []reports.Entry{{Cell: &c.Cells[0], HeavyTailed: true}}},
+	}}
+	for _, table := range append(errorGrid(contest).tables(), errorTable(contest, contest.Comparisons, Options{})) {
+		if text := string(Text(table)); !strings.Contains(text, "(?) 31") {
+			t.Error(text)
+		}
+	}
+}
