@@ -14,7 +14,7 @@ run: build ## the headline study
 	bin/bench run
 
 build:
-	go build -o bin/bench ./cmd/bench
+	CGO_ENABLED=0 go build -o bin/bench ./cmd/bench
 
 test:
 	go test ./...
@@ -51,7 +51,7 @@ validate: ## the tests of accuracy at full size, with their figures
 	RATEBENCH_LONG=1 go test -count=1 -timeout 120m -v ./...
 
 bench: build ## time every estimator, metric and command; ARGS selects, as in ARGS="-estimators kde fits"
-	@go run ./internal/timings $(ARGS)
+	@CGO_ENABLED=0 go run ./internal/timings $(ARGS)
 
 speed: build ## time bench beside R and Python; installs them, by apt-get and micromamba
 	internal/peers/setup "$(CURDIR)/bin/peers"

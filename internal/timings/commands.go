@@ -58,8 +58,8 @@ func scratch() string {
 	return dir
 }
 
-// timeCommands puts one sample through bench run and bench fit. Only the
-// default estimator gets every size: beyond the fit, the cost is the same for all.
+// timeCommands puts one sample through bench run and bench fit. What they add to
+// a fit is alike for all estimators, so only the default gets every size and a row.
 func timeCommands() []tables.Table {
 	dir := scratch()
 	defer os.RemoveAll(dir)
@@ -91,10 +91,13 @@ func timeCommands() []tables.Table {
 				runs = append(runs, timed("run", "--sizes", strconv.Itoa(n), "--replicates", "1", "--seed", fmt.Sprint(*seed), "--formats", "csv", "--out", out))
 				fits = append(fits, timed("fit", dataFile(dir, truth, n, s.noisy)))
 			}
-			t.Rows = append(t.Rows, []string{s.name, strconv.Itoa(n), strings.Join(runs, " / "), strings.Join(fits, " / ")})
+			if s.name == "kde" || s.script || onlyEstimators.String() != "" {
+				t.Rows = append(t.Rows, []string{s.name, strconv.Itoa(n), strings.Join(runs, " / "), strings.Join(fits, " / ")})
+			}
 		}
 	}
-	return []tables.Table{t}
+	all = slices.DeleteFunc(all, func(c cell) bool { return strings.Contains(c.Estimator, "file=") })
+	return []tables.Table{t, slowestTen("The slowest commands", all)}
 }
 
 // dataFile returns the path of a sample, which it writes if need be.
