@@ -8,6 +8,7 @@ import (
 
 	"github.com/ratebench/ratebench/estimators/bandwidth"
 	"github.com/ratebench/ratebench/estimators/tuning"
+	"github.com/ratebench/ratebench/internal/observed"
 	"github.com/ratebench/ratebench/internal/piecewise"
 	"github.com/ratebench/ratebench/sim"
 	"github.com/ratebench/ratebench/sim/spec"
@@ -95,7 +96,7 @@ func (h Histogram) Fit(s *sim.Sample) (sim.Estimate, error) {
 
 func (h Histogram) width(s *sim.Sample) (float64, error) {
 	if h.H == bandwidth.CV {
-		return bandwidth.CrossValidate(s, h.Origin.near(s))
+		return observed.Uncollapsed(s, func(s *sim.Sample) (float64, error) { return bandwidth.CrossValidate(s, h.Origin.near(s)) })
 	}
 	return tuning.Select(h, s)
 }

@@ -8,6 +8,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/ratebench/ratebench/estimators/bandwidth"
+	"github.com/ratebench/ratebench/internal/observed"
 	"github.com/ratebench/ratebench/internal/testenv"
 	"github.com/ratebench/ratebench/sim"
 	"github.com/ratebench/ratebench/sim/truths"
@@ -82,7 +83,7 @@ func TestCVMinimisesItsScore(t *testing.T) {
 func TestCVFlagsTies(t *testing.T) {
 	s := testenv.Sample(t, slices.Repeat([]float64{1, 2, 2, 3, 5}, 20)...)
 	testenv.Fit(t, Histogram{H: bandwidth.CV}, s)
-	if flags := s.TakeFlags(); !slices.Equal(flags, []string{bandwidth.FlagLow}) {
+	if flags := s.TakeFlags(); !slices.Equal(flags, []string{observed.FlagRounded}) {
 		t.Errorf("flags %q", flags)
 	}
 }

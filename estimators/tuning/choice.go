@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/ratebench/ratebench/estimators/bandwidth"
+	"github.com/ratebench/ratebench/internal/observed"
 	"github.com/ratebench/ratebench/sim"
 	"github.com/ratebench/ratebench/sim/metrics"
 	"github.com/ratebench/ratebench/sim/spec"
@@ -111,7 +112,11 @@ func Select[E Chooser](e E, s *sim.Sample) (float64, error) {
 	c := e.Choice()
 	rule := c.rule()
 	if rule == bandwidth.HeldOut {
-		return HeldOut{Of: e}.Select(s)
+		return observed.Uncollapsed(s, HeldOut{Of: e}.Select)
+	}
+	if rule == bandwidth.LSCV {
+		h, err := observed.Uncollapsed(s, func(s *sim.Sample) (float64, error) { return bandwidth.Select(bandwidth.LSCV, s) })
+		return c.convert(h), err
 	}
 	h, err := bandwidth.Select(rule, s)
 	if _, ok := rule.(bandwidth.KernelRule); ok {

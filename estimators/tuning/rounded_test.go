@@ -1,0 +1,32 @@
+package tuning_test
+
+import (
+	"math"
+	"slices"
+	"testing"
+
+	"github.com/ratebench/ratebench/estimators/bandwidth"
+	"github.com/ratebench/ratebench/estimators/histogram"
+	"github.com/ratebench/ratebench/estimators/kernel"
+	"github.com/ratebench/ratebench/internal/observed"
+	"github.com/ratebench/ratebench/internal/testenv"
+	"github.com/ratebench/ratebench/sim"
+	"github.com/ratebench/ratebench/sim/truths"
+)
+
+func TestCrossValidationDoesNotCollapseOnRoundedData(t *testing.T) {
+	const step = 0.1
+	x, _ := testenv.Draw(t, truths.Normal(0, 1), 500, 1).Values(nil)
+	for i := range x {
+		x[i] = math.Round(x[i]/step) * step
+	}
+	for _, e := range []sim.Estimator{
+		kernel.KDE{H: bandwidth.LSCV}, kernel.KDE{H: bandwidth.HeldOut}, histogram.Histogram{H: bandwidth.CV}, histogram.Histogram{H: bandwidth.HeldOut},
+	} {
+		s := testenv.Sample(t, x...)
+		h := testenv.Fit(t, e, s).(sim.Parametric).Params()["h"]
+		if flags := s.TakeFlags(); h < step || !slices.Contains(flags, observed.FlagRounded) || slices.Contains(flags, bandwidth.FlagLow) {
+			t.Errorf("%s: h = %g, with the flags %q", e.Name(), h, flags)
+		}
+	}
+}
