@@ -10,7 +10,6 @@ import (
 	"os"
 	"os/exec"
 	"runtime"
-	"runtime/pprof"
 	"slices"
 	"strconv"
 	"strings"
@@ -104,12 +103,6 @@ func serve(words []string) {
 		log.Fatal("-cell needs an estimator, a truth and a size")
 	}
 	runtime.GOMAXPROCS(1)
-	if *cpuProfile != "" {
-		f, err := os.Create(*cpuProfile)
-		check(err)
-		check(pprof.StartCPUProfile(f))
-		defer pprof.StopCPUProfile()
-	}
 	n, err := strconv.Atoi(words[2])
 	check(err)
 	estimator, model := parse(words[0], words[1])

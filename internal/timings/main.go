@@ -19,6 +19,7 @@ import (
 	"log"
 	"os"
 	"regexp"
+	"runtime/pprof"
 	"slices"
 	"strings"
 	"time"
@@ -32,7 +33,7 @@ var (
 	seed       = flag.Uint64("seed", 1, "of the samples")
 	verbose    = flag.Bool("v", false, "print each cell to standard error")
 	oneCell    = flag.String("cell", "", "time only `ESTIMATOR TRUTH N [METRIC...]`, in this process")
-	cpuProfile = flag.String("cpuprofile", "", "with -cell, repeat it for a second and write a profile to this `file`")
+	cpuProfile = flag.String("cpuprofile", "", "write a profile of func, or of -cell repeated for a second, to this `file`")
 
 	onlyEstimators = pattern("estimators")
 	onlyTruths     = pattern("truths")
@@ -56,6 +57,12 @@ var parts = []part{{"fits", timeFits}, {"distances", timeDistances}, {"commands"
 func main() {
 	log.SetFlags(0)
 	flag.Parse()
+	if *cpuProfile != "" {
+		f, err := os.Create(*cpuProfile)
+		check(err)
+		check(pprof.StartCPUProfile(f))
+		defer pprof.StopCPUProfile()
+	}
 	if *oneCell != "" {
 		serve(strings.Fields(*oneCell))
 		return

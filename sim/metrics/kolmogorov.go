@@ -94,7 +94,7 @@ func largestInside(p *panel, gap float64) (largest float64) {
 		return 0
 	}
 	q := newQuartic(&d)
-	for _, t := range q.appendZeros(make([]float64, 0, 4)) {
+	for _, t := range q.appendZeros(make([]float64, 0, 4), 0) {
 		largest = max(largest, math.Abs(gap+(p.b-p.a)*q.integral(t)))
 	}
 	return largest

@@ -261,7 +261,7 @@ func (m *measurer) assess(p *panel, from, to int) {
 		doubt = max(doubt, math.Abs(probe-q.at((b.x[i]-p.a)/w)))
 	}
 	if m.loss == absolute {
-		p.value = w * q.meanAbs()
+		p.value = w * q.meanAbs(doubt)
 	}
 	// Mass that the CDF has and the nodes have not is a hidden peak of the truth.
 	if missed := math.Abs(p.cdfB - p.cdfA - w*meanF); missed > cdfNoise {

@@ -36,14 +36,17 @@ func (q *quartic) swing() float64 {
 }
 
 // appendZeros appends the points of [0, 1] where q changes sign, in order. It
-// may miss a pair within 1/32 of each other, between which q has next to no area.
-func (q *quartic) appendZeros(zeros []float64) []float64 {
+// may miss a pair so close that the area between is next to nothing, or small
+// beside the doubt in q's values.
+func (q *quartic) appendZeros(zeros []float64, doubt float64) []float64 {
 	if math.Abs(q[0]) >= q.swing() {
 		return zeros
 	}
 	parts := 32
 	if 5*math.Abs(q[1]) > 4*q.swing() { // monotone
 		parts = 2
+	} else if 16*doubt > q.swing() {
+		parts = 8
 	}
 	step, before := 1/float64(parts), q.at(0)
 	for k := 1; k <= parts; k++ {
@@ -68,10 +71,10 @@ func (q *quartic) appendZeros(zeros []float64) []float64 {
 }
 
 // meanAbs returns the integral of |q| from 0 to 1.
-func (q *quartic) meanAbs() (sum float64) {
+func (q *quartic) meanAbs(doubt float64) (sum float64) {
 	var room [5]float64
 	before := 0.0
-	for _, t := range append(q.appendZeros(room[:0]), 1) {
+	for _, t := range append(q.appendZeros(room[:0], doubt), 1) {
 		upTo := q.integral(t)
 		sum, before = sum+math.Abs(upTo-before), upTo
 	}

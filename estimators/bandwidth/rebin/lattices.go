@@ -19,6 +19,7 @@ type Lattices struct {
 	Ahead int
 
 	levels map[int]weights
+	iqr    float64 // 0 until needed
 }
 
 // weights is a lattice, with the variance that it adds to each value, in steps².
@@ -38,7 +39,7 @@ const (
 // At is like Sample.Lattice, and its result too is the caller's to change.
 // spread is the variance added to each value, in steps²: from 1/4 to 1/3.
 func (l *Lattices) At(level, pad int) (b sim.Binned, spread float64, err error) {
-	if l.Sample.Len() >= smallSample {
+	if l.Sample.Len() >= smallSample && !l.thin(level) {
 		if w, ok := l.level(level); ok {
 			return sim.Binned{Grid: padded(w.Grid, pad)}, w.spread, nil
 		}
@@ -73,12 +74,28 @@ func (l *Lattices) level(level int) (weights, bool) {
 	return l.levels[level], true
 }
 
+// thin reports whether the level has more nodes than the sample has values, as
+// when a search follows a pole. To keep and copy it would cost more than to bin again.
+func (l *Lattices) thin(level int) bool {
+	lo, hi := l.Sample.Range()
+	n := float64(l.Sample.Len())
+	return (hi-lo)/l.step(level) > n && l.bulk(level) > n/16
+}
+
+// bulk returns the number of nodes between the quartiles.
+func (l *Lattices) bulk(level int) float64 {
+	if l.iqr == 0 {
+		l.iqr = l.Sample.Quantile(0.75) - l.Sample.Quantile(0.25)
+	}
+	return l.iqr / l.step(level)
+}
+
 func (l *Lattices) ahead(level int) int {
 	lo, hi := l.Sample.Range()
 	nodes, limit := (hi-lo)/l.step(level), float64(min(l.Sample.Len()/4, maxAhead))
 	if nodes > 4*limit { // the lattice is sparse
-		// Heavy tails add little to a finer one, unless the bulk is already spread thin.
-		if (l.Sample.Quantile(0.75)-l.Sample.Quantile(0.25))/l.step(level) > limit/4 {
+		// Heavy tails add little to a finer one, unless the bulk is wide too.
+		if l.bulk(level) > limit/4 {
 			return 0
 		}
 		return min(l.Ahead, 2)
