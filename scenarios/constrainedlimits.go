@@ -67,7 +67,7 @@ func constraintsFade() []sim.Scenario {
 		Estimators: []sim.Estimator{named("CE", wetsCosine(5, constrained.Decreasing)), named("UE", wetsCosine(5))},
 		Metrics:    slack.Metrics, Sizes: []int{20, 100, 400, 1600, 6400}, Replicates: 1000,
 		Claims: []sim.Claim{
-			continuous.share(falls("UE", 20, 0.99)), continuous.share(falls("UE", 100, 0.71)), continuous.share(falls("UE", 400, 0.47)),
+			continuous.share(falls("UE", 20, 0.99)), replica{2000, 1000, "section 5"}.share(falls("UE", 100, 0.79)), continuous.share(falls("UE", 400, 0.47)),
 			continuous.share(falls("UE", 1600, 0.09)), never("UE", 6400, 0.015),
 			sim.Beats{Estimator: "CE", Than: "UE", Metric: "ise", N: 100, Source: source},
 			sim.Value{Estimator: "CE", Over: "UE", Metric: "ise", N: 6400, Want: 1, Source: source},
