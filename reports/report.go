@@ -24,14 +24,6 @@ type Report struct {
 	Request []store.Scenario          // as in the manifest
 	Command []string                  // the program and the arguments of the latest run, if known
 	Scripts map[string]sim.Provenance // the code of external estimators, by their names
-
-	curves map[store.Cell]*Curve // with N = 0
-}
-
-// Curve returns the curve of one of the request's scenarios, by canonical names,
-// or nil if the report has none such.
-func (r *Report) Curve(s *store.Scenario, truth, estimator, metric string) *Curve {
-	return r.curves[s.Cell(truth, estimator, metric, 0)]
 }
 
 // A Panel holds the curves that can be compared: one for each estimator.
@@ -141,6 +133,9 @@ type Cell struct {
 	unsound map[sim.Statistic]string // why an estimate cannot be trusted
 }
 
+// Asked returns the number of replicates that the request has in the cell.
+func (c Cell) Asked() int { return c.Replicates + c.Missing }
+
 // Errors returns the cell's errors, which must not be changed. Index i is
 // replicate i+1, and NaN stands for a fit that failed or is missing. A profile's
 // cell has none.
@@ -176,7 +171,7 @@ func Read(dir string) (*Report, error) {
 			r.Findings = append(r.Findings, judge(claim, s, c, other))
 		}
 	}
-	r.Panels, r.curves = l.finish(), l.curves
+	r.Panels = l.finish()
 	return r, nil
 }
 

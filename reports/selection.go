@@ -9,6 +9,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/ratebench/ratebench/sim"
 	"github.com/ratebench/ratebench/sim/store"
 )
 
@@ -86,7 +87,10 @@ func (r *Report) Select(s Selection) (*Report, error) {
 	})
 	part.Request = nil
 	for _, q := range r.Request {
-		q.Truths, q.Estimators, q.Sizes = truths.filter(q.Truths), estimators.filter(q.Estimators), slices.DeleteFunc(slices.Clone(q.Sizes), unwanted)
+		if !truths.has(sim.Worst) { // which rests on them all
+			q.Truths = truths.filter(q.Truths)
+		}
+		q.Estimators, q.Sizes = estimators.filter(q.Estimators), slices.DeleteFunc(slices.Clone(q.Sizes), unwanted)
 		q.Metrics = slices.DeleteFunc(slices.Clone(q.Metrics), func(m store.Metric) bool { return !metrics.has(m.Name) })
 		q.Profiles = slices.DeleteFunc(slices.Clone(q.Profiles), func(p store.Profile) bool { return !metrics.has(p.Name) })
 		if scenarios.has(q.Name) && len(q.Truths)*len(q.Estimators)*len(q.Sizes)*(len(q.Metrics)+len(q.Profiles)) > 0 {
@@ -185,7 +189,7 @@ func (p *Panel) Unit() string {
 // with none are left out, and so are their claims.
 func (r *Report) rebuild(cells func(*Curve) []Cell) *Report {
 	copied := *r
-	copied.Panels, copied.Findings, copied.Contests, copied.curves = nil, nil, nil, map[store.Cell]*Curve{}
+	copied.Panels, copied.Findings, copied.Contests = nil, nil, nil
 	become := map[*Curve]*Curve{}
 	for _, p := range r.Panels {
 		panel := *p
@@ -193,9 +197,7 @@ func (r *Report) rebuild(cells func(*Curve) []Cell) *Report {
 		for _, c := range p.Curves {
 			if curve := (&Curve{Panel: &panel, Estimator: c.Estimator, Cells: cells(c)}); len(curve.Cells) > 0 {
 				curve.fitTrends()
-				key := p.key()
-				key.Estimator = c.Estimator.Name
-				panel.Curves, become[c], copied.curves[key] = append(panel.Curves, curve), curve, curve
+				panel.Curves, become[c] = append(panel.Curves, curve), curve
 			}
 		}
 		if panel.Curves != nil {

@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"github.com/ratebench/ratebench/reports/plots"
+	"github.com/ratebench/ratebench/sim"
 	"github.com/ratebench/ratebench/sim/store"
 )
 
@@ -52,6 +53,16 @@ func TestSelectingInASweep(t *testing.T) {
 		if !slices.Equal(got, c.want) {
 			t.Errorf("%+v: %v, want %v", c.Selection, got, c.want)
 		}
+	}
+}
+
+func TestAWorstCaseKeepsTheTruthsBehindIt(t *testing.T) {
+	r := sweptReport()
+	worst := panelOf(sim.Worst, false, []float64{1, 2})
+	worst.Scenario, r.Panels = "swept", append(r.Panels, worst)
+	part, err := r.Select(Selection{Truths: []string{sim.Worst}})
+	if err != nil || len(part.Panels) != 1 || len(part.Request) == 0 || part.Request[0].Truths[0].Name != "t" {
+		t.Errorf("%+v, %v", part, err)
 	}
 }
 

@@ -32,7 +32,7 @@ func (c *Comparison) addCell(curve *node, base, next *reports.Cell, sameSamples 
 	place := curve.Place
 	place.N = next.N
 	n := c.newNode(cellLevel, place, curve)
-	n.cell, n.independent, n.thinned = next, !sameSamples, asked(next) < asked(base)
+	n.cell, n.independent, n.thinned = next, !sameSamples, next.Asked() < base.Asked()
 
 	metric, floor := curve.next.Metric, 0.0
 	if name, _, _ := strings.Cut(metric.Name, ":"); slices.Contains(unitless, name) {

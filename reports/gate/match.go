@@ -96,7 +96,7 @@ func (c *Comparison) pairUp(base, next *reports.Report) map[*reports.Curve]pair 
 		n.base, n.next = old, curve
 		pairs[old] = pair{curve, n}
 		for _, cells := range shared {
-			unequal = unequal || asked(cells[0]) != asked(cells[1])
+			unequal = unequal || cells[0].Asked() != cells[1].Asked()
 			c.addCell(n, cells[0], cells[1], base.Seed == next.Seed && old.Truth.Name == curve.Truth.Name)
 		}
 	}
@@ -110,9 +110,6 @@ func (c *Comparison) pairUp(base, next *reports.Report) map[*reports.Curve]pair 
 	}
 	return pairs
 }
-
-// asked returns the number of replicates that the request has in a cell.
-func asked(c *reports.Cell) int { return c.Replicates + c.Missing }
 
 // alignSizes returns the cells of the sizes that both curves have, and the others of each.
 func alignSizes(base, next []reports.Cell) (shared [][2]*reports.Cell, lost, gained []reports.Cell) {

@@ -53,7 +53,7 @@ func usualStatistic(c *reports.Contest) sim.Statistic {
 	return c.Panels[0].Statistics()[0]
 }
 
-func lacking(c *reports.Cell) int { return c.Replicates + c.Missing - c.Count }
+func lacking(c *reports.Cell) int { return c.Asked() - c.Count }
 
 // caveatOf says why an entry's statistic cannot be trusted, or returns "".
 func caveatOf(e reports.Entry, s sim.Statistic) string {

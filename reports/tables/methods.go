@@ -31,8 +31,14 @@ func methods(r *reports.Report) []byte {
 	}) {
 		shared = append(shared, "Where a table gives medians, their standard errors come from order statistics, and they are compared by a normal approximation to the logarithm of their ratio.")
 	}
-	if slices.ContainsFunc(r.Contests, func(c *reports.Contest) bool { return c.Baseline.Name != "" }) {
-		shared = append(shared, "Intervals for ratios of means are Fieller's, and are not corrected for multiplicity.")
+	var baselines []store.Named
+	for _, c := range r.Contests {
+		if c.Baseline.Name != "" {
+			baselines = appendNew(baselines, c.Baseline)
+		}
+	}
+	if baselines != nil {
+		shared = append(shared, "Ratios are to the error of "+defined(baselines)+".", "Intervals for ratios of means are Fieller's, and are not corrected for multiplicity.")
 	}
 	shared = append(shared, trouble(r)...)
 	var versions, builds []string
@@ -61,7 +67,7 @@ func trouble(r *reports.Report) (sentences []string) {
 		for _, c := range p.Curves {
 			for _, cell := range c.Cells {
 				if p.Truth.Name != sim.Worst {
-					asked, failed, missing = asked+cell.Replicates+cell.Missing, failed+cell.Failures, missing+cell.Missing
+					asked, failed, missing = asked+cell.Asked(), failed+cell.Failures, missing+cell.Missing
 				}
 			}
 		}

@@ -109,7 +109,7 @@ func errorTable(contest *reports.Contest, comparisons []*reports.Comparison, o O
 	for _, c := range p.Curves {
 		for i, cell := range c.Cells {
 			row := []string{"", strconv.Itoa(cell.N), strconv.Itoa(cell.Count)}
-			if asked := cell.Replicates + cell.Missing; cell.Count < asked {
+			if asked := cell.Asked(); cell.Count < asked {
 				row[2] += " of " + strconv.Itoa(asked)
 			}
 			var caveats []string

@@ -38,3 +38,10 @@ func TestAHeavyTailedMeanIsMarkedInEveryTable(t *testing.T) {
 		}
 	}
 }
+
+func TestMethodsNameTheBaseline(t *testing.T) {
+	r := &reports.Report{Contests: []*reports.Contest{{Baseline: store.Named{Name: "kde", Label: "SJ"}}}}
+	if text := string(methods(r)); !strings.Contains(text, "SJ (kde)") {
+		t.Error(text)
+	}
+}
