@@ -1,0 +1,45 @@
+package cli
+
+import (
+	"os"
+	"path/filepath"
+	"runtime/debug"
+	"slices"
+	"testing"
+	"time"
+
+	"github.com/ratebench/ratebench/sim/store"
+)
+
+// It is not parallel: a process started meanwhile would hold the copy open for writing.
+func TestARebuildDuringARunDoesNotClaimItsFits(t *testing.T) {
+	dir := t.TempDir()
+	// The trial fit's pause comes before the program identifies itself.
+	c := prepare(dir, "", 200*time.Millisecond, "run --sizes 20 --replicates 1 --formats none --out run")
+	program := filepath.Join(dir, "bench")
+	if err := os.WriteFile(program, []byte(read(t, c.Args[3])), 0o777); err != nil {
+		t.Fatal(err)
+	}
+	c.Path, c.Args = program, c.Args[3:]
+	c.start(t)
+	os.Remove(program)
+	os.WriteFile(program, []byte("other code"), 0o777)
+	c.result().want(t, exitOK)
+	this, _ := store.ThisBuild()
+	if m, err := store.ReadManifest(filepath.Join(dir, "run")); err != nil || m.Build.ID != this.ID {
+		t.Errorf("the manifest is %+v (%v), and the build that ran is %s", m, err, this.ID)
+	}
+}
+
+func TestUnderAMemoryCapWhatDoesNotFitIsRefused(t *testing.T) {
+	if info, _ := debug.ReadBuildInfo(); slices.Contains(info.Settings, debug.BuildSetting{Key: "-race", Value: "true"}) {
+		t.Skip("skipped: the race detector needs terabytes of addresses")
+	}
+	t.Parallel()
+	// The Go runtime takes 1.2 GB of these 2 GB, so only half of each would fit.
+	for more, status := range map[string]int{"": exitOK, "--sizes 5e7": exitUsage, "--replicates 20000000": exitUsage} {
+		c := prepare(t.TempDir(), "ulimit -v 2000000", 0, small+more)
+		c.Env = append(c.Env, "GOMAXPROCS=2")
+		c.start(t).result().want(t, status, map[int]string{exitUsage: "does not fit in memory"}[status])
+	}
+}
