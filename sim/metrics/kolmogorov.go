@@ -26,13 +26,14 @@ func (m *measurer) kolmogorov(e sim.Estimate, s *sim.Sample) (float64, error) {
 		}
 	}
 	over := interval{line.lo, m.window.hi}
-	if marks := m.shape.Marks; hasCDF && m.shape.Signed && len(marks) > 0 && len(m.shape.Spikes) == 0 {
-		// Its ripples may go on for ever. They only fade beyond its marks, so the
-		// largest gap there is near an end of the marks or of the window.
-		span := interval{marks[0], marks[len(marks)-1]}
-		reach := min(span.hi-span.lo, 512*m.shape.Width)
-		over.lo = m.window.clamp(min(span.lo, m.window.hi-reach))
-		over.hi = m.window.clamp(max(span.hi, m.window.lo+reach))
+	if hasCDF && m.shape.Signed && s != nil && len(m.shape.Spikes) == 0 {
+		// Its ripples may go on for ever. If they are all that lies well beyond the
+		// data, they only fade there, and so does the gap.
+		lo, hi := s.Range()
+		reach := 128 * m.shape.Width
+		if reach > 0 && math.Abs(valueAt(cdf.CDF, lo-reach))+math.Abs(1-valueAt(cdf.CDF, hi+reach)) < 1e-4 {
+			over = interval{m.window.clamp(min(lo, m.window.hi) - reach), m.window.clamp(max(hi, m.window.lo) + reach)}
+		}
 	}
 	edges := m.layEdges(over, m.window.lo)
 	start := -m.truth.mass(line.lo, edges[0])
