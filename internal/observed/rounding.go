@@ -4,6 +4,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/ratebench/ratebench/internal/order"
 	"github.com/ratebench/ratebench/sim"
 )
 
@@ -61,7 +62,18 @@ func roundingStep(s *sim.Sample) float64 {
 	}); err != nil {
 		return 0
 	}
-	slices.Sort(x)
+	picked := x
+	x = make([]float64, len(picked))
+	order.Sort(x, picked, picked)
+	tiedPairs := 0
+	for i := 1; i < len(x); i++ {
+		if x[i] == x[i-1] {
+			tiedPairs++
+		}
+	}
+	if tiedPairs < 3 { // as nearly always
+		return 0
+	}
 	var gaps []float64
 	groups, tied := runs(x), 0
 	for i, ties := range groups {
