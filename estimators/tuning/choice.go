@@ -119,6 +119,9 @@ func Select[E Chooser](e E, s *sim.Sample) (float64, error) {
 		return c.convert(h), err
 	}
 	h, err := bandwidth.Select(rule, s)
+	if err == nil && (rule == bandwidth.SJ || rule == bandwidth.ISJ || rule == bandwidth.Double) {
+		h = observed.Bridged(s, h)
+	}
 	if _, ok := rule.(bandwidth.KernelRule); ok {
 		h = c.convert(h)
 	}

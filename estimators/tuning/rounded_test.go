@@ -11,6 +11,7 @@ import (
 	"github.com/ratebench/ratebench/internal/observed"
 	"github.com/ratebench/ratebench/internal/testenv"
 	"github.com/ratebench/ratebench/sim"
+	"github.com/ratebench/ratebench/sim/metrics"
 	"github.com/ratebench/ratebench/sim/truths"
 )
 
@@ -27,6 +28,23 @@ func TestCrossValidationDoesNotCollapseOnRoundedData(t *testing.T) {
 		h := testenv.Fit(t, e, s).(sim.Parametric).Params()["h"]
 		if flags := s.TakeFlags(); h < step || !slices.Contains(flags, observed.FlagRounded) || slices.Contains(flags, bandwidth.FlagLow) {
 			t.Errorf("%s: h = %g, with the flags %q", e.Name(), h, flags)
+		}
+	}
+}
+
+func TestPlugInRulesDrawNoSpikesOnRoundedData(t *testing.T) {
+	truth := truths.Normal(0, 1.2)
+	for _, n := range []int{100, 10_000} {
+		x, _ := testenv.Draw(t, truth, n, 1).Values(nil)
+		for i := range x {
+			x[i] = math.Round(x[i])
+		}
+		for _, rule := range []bandwidth.Rule{bandwidth.SJ, bandwidth.ISJ, bandwidth.Double} {
+			s := testenv.Sample(t, x...)
+			// Spikes have an error above 1.
+			if l1 := testenv.Measure(t, metrics.L1, truth, testenv.Fit(t, kernel.KDE{H: rule}, s), s); l1 > 0.3 {
+				t.Errorf("h=%s, n = %d: the error is %g", rule, n, l1)
+			}
 		}
 	}
 }

@@ -1,6 +1,7 @@
 package observed
 
 import (
+	"math"
 	"slices"
 
 	"github.com/ratebench/ratebench/estimators/bandwidth"
@@ -13,7 +14,7 @@ func Uncollapsed(s *sim.Sample, search func(*sim.Sample) (float64, error)) (floa
 	earlier := s.TakeFlags()
 	h, err := search(s)
 	flags := s.TakeFlags()
-	if slices.Contains(flags, bandwidth.FlagLow) && roundingStep(s) > 0 {
+	if slices.Contains(flags, bandwidth.FlagLow) && roundingStep(s, manyValues) > 0 {
 		_, err = Unrounded(s, func(spread *sim.Sample) (_ sim.Estimate, err error) {
 			h, err = search(spread)
 			return nil, err
@@ -24,4 +25,19 @@ func Uncollapsed(s *sim.Sample, search func(*sim.Sample) (float64, error)) (floa
 		s.Flag(flag)
 	}
 	return h, err
+}
+
+// Bridged returns the Gaussian bandwidth h, raised to half the step if s looks
+// rounded, which it then flags. A narrower kernel draws a spike at each value.
+func Bridged(s *sim.Sample, h float64) float64 {
+	// Ties that a rule resolves take it far below the normal reference. That and a
+	// look at a few values rule out nearly every sample cheaply.
+	if _, sd := s.Moments(); h > 0.7*sd*math.Pow(float64(s.Len()), -0.2) || roundingStep(s, 128) == 0 {
+		return h
+	}
+	if least := roundingStep(s, manyValues) / 2; h < least {
+		s.Flag("the data are rounded, h is half their step")
+		return least
+	}
+	return h
 }

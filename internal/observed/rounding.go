@@ -17,7 +17,7 @@ const FlagRounded = "the data are rounded, ties were spread"
 // It is for rules that judge a fit by the data. Given ties, they choose a spike
 // at each value.
 func Unrounded(s *sim.Sample, fit func(*sim.Sample) (sim.Estimate, error)) (sim.Estimate, error) {
-	step := roundingStep(s)
+	step := roundingStep(s, manyValues)
 	if step == 0 {
 		return fit(s)
 	}
@@ -46,12 +46,14 @@ func Unrounded(s *sim.Sample, fit func(*sim.Sample) (sim.Estimate, error)) (sim.
 	return e, err
 }
 
-// roundingStep returns the median distance from a tied value to the nearest other
-// value. It is 0 unless a tenth of the values are tied, in three places or more:
-// fewer are rather atoms of the law. It is 0 for counts too.
-func roundingStep(s *sim.Sample) float64 {
-	// A step that so many values do not show is far below any bandwidth.
-	const enough = 4096
+// A step that so many values do not show is far below any bandwidth.
+const manyValues = 4096
+
+// roundingStep looks at no more than enough values. It returns the median 
+// distance from a tied value to the nearest other value. That is 0 unless a tenth
+// of the values are tied, in three places or more: fewer are rather atoms of the
+// law. It is 0 for counts too.
+func roundingStep(s *sim.Sample, enough int) float64 {
 	stride, next := (s.Len()+enough-1)/enough, 0
 	x := make([]float64, 0, min(s.Len(), enough))
 	if err := s.Batches(func(batch []float64) {
