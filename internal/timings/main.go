@@ -52,7 +52,8 @@ type part struct {
 	time func() []tables.Table
 }
 
-var parts = []part{{"fits", timeFits}, {"distances", timeDistances}, {"commands", timeCommands}, {"store", timeStore}, {"func", timeFunc}}
+// A child's peak memory starts from its parent's, so the store goes first.
+var parts = []part{{"store", timeStore}, {"fits", timeFits}, {"distances", timeDistances}, {"commands", timeCommands}, {"func", timeFunc}}
 
 func main() {
 	log.SetFlags(0)
