@@ -77,6 +77,7 @@ func (g *gallery) addSettling(panels []*Panel) {
 		return slices.ContainsFunc(g.Findings, func(f Finding) bool { return f.Curve == c && f.Claim.Rate != nil })
 	}
 	var order []string
+	var rates []plots.Reference // those claimed for any of the estimators
 	curves := map[string][]*Curve{}
 	for _, p := range panels {
 		for _, c := range p.Curves {
@@ -84,23 +85,21 @@ func (g *gallery) addSettling(panels []*Panel) {
 				order = append(order, c.Estimator.Label)
 			}
 			curves[c.Estimator.Label] = append(curves[c.Estimator.Label], c)
+			if claimed(c) {
+				exponent := g.referenceExponent(c, 0)
+				rates = append(rates, plots.Reference{Label: plots.Plain(minus(Fraction(exponent))), Exponent: exponent})
+			}
 		}
 	}
-	if !slices.ContainsFunc(panels, func(p *Panel) bool { return slices.ContainsFunc(p.Curves, claimed) }) {
-		return
-	}
 	for _, label := range order {
-		if len(curves[label]) < 3 {
+		if rates == nil || len(curves[label]) < 3 {
 			continue
 		}
 		name, note := g.familyOf(panels, label, "slopes")
 		statistic := sharedStatistic(0, panels...)
-		f := plots.Figure{Title: plots.Plain("Estimator: " + label), XLabel: sizeWords, YLabel: slopeWords(panels[0], statistic), Note: note}
+		f := plots.Figure{Title: plots.Plain("Estimator: " + label), XLabel: sizeWords, YLabel: slopeWords(panels[0], statistic), Note: note, References: rates}
 		for i, c := range curves[label] {
 			f.Series = append(f.Series, plots.Series{Label: seriesLabel(c.Truth.Label, c.Trends[0], statistic), Style: i, Points: localSlopes(c, 0)})
-			if exponent := g.referenceExponent(c, 0); claimed(c) {
-				f.References = append(f.References, plots.Reference{Label: plots.Plain(minus(Fraction(exponent))), Exponent: exponent})
-			}
 		}
 		g.add(Figure{
 			Caption: fmt.Sprintf("%s: local slopes of %s in %s", name[0], label, name[1]),
@@ -156,7 +155,7 @@ func (g *gallery) addSweep(s *Sweep) {
 		}
 		f.Series = append(f.Series, line)
 	}
-	f.Note = plots.Plain(g.footnoteOf("Bars", cells) + " A ring marks a least error.")
+	f.Note = plots.Plain(g.footnoteOf("Bars", cells) + " A ring marks any minimum within the range.")
 	g.add(Figure{
 		Caption: fmt.Sprintf("%s: %s on %s against %s", s.Scenario, s.Metric.Name, s.Setting(), s.Parameter),
 		Draw:    func(format string) ([]byte, error) { return plots.Sweep(f, format) },
