@@ -49,7 +49,7 @@ func Unrounded(s *sim.Sample, fit func(*sim.Sample) (sim.Estimate, error)) (sim.
 // A step that so many values do not show is far below any bandwidth.
 const manyValues = 4096
 
-// roundingStep looks at no more than enough values. It returns the median 
+// roundingStep looks at no more than enough values. It returns the median
 // distance from a tied value to the nearest other value. That is 0 unless a tenth
 // of the values are tied, in three places or more: fewer are rather atoms of the
 // law. It is 0 for counts too.
