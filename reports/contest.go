@@ -175,7 +175,7 @@ func (c *Contest) add(p *Panel, asked sim.Statistic) {
 		m := &Comparison{Panel: p, N: n, Statistic: statistic, Note: note, Entries: make([]Entry, len(shown))}
 		c.Comparisons = append(c.Comparisons, m)
 		for i, curve := range shown {
-			m.Entries[i] = Entry{Cell: curve.at(n), HeavyTailed: heavy[i], ToSmallest: noRatio, ToBaseline: noRatio}
+			m.Entries[i] = Entry{Cell: curve.At(n), HeavyTailed: heavy[i], ToSmallest: noRatio, ToBaseline: noRatio}
 		}
 		if p.Derived() {
 			continue
@@ -183,7 +183,7 @@ func (c *Contest) add(p *Panel, asked sim.Statistic) {
 		// over divides each entry by the k-th of the full curves.
 		over := func(k int, set func(*Entry, Ratio)) {
 			for i := range m.Entries {
-				if e, bottom := &m.Entries[i], full[k].at(n); e.Cell != nil && bottom != nil {
+				if e, bottom := &m.Entries[i], full[k].At(n); e.Cell != nil && bottom != nil {
 					ratio := Ratio{Value: 1, Low: 1, High: 1, Pairs: bottom.Count, equal: true}
 					if full[i] != full[k] {
 						if ratio = pairedRatio(e.Cell.values, bottom.values, statistic); heavy[i] || heavy[k] {

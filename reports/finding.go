@@ -103,15 +103,15 @@ func judge(claim store.Claim, s store.Scenario, c, other *Curve) Finding {
 func (c *Curve) sharing(other *Curve, n int) *Curve {
 	part := &Curve{Panel: c.Panel, Estimator: c.Estimator}
 	for _, cell := range c.Cells {
-		if other.at(cell.N) != nil && (n == 0 || n == cell.N) {
+		if other.At(cell.N) != nil && (n == 0 || n == cell.N) {
 			part.Cells = append(part.Cells, cell)
 		}
 	}
 	return part
 }
 
-// at returns the cell of size n, or nil.
-func (c *Curve) at(n int) *Cell {
+// At returns the cell of size n, or nil.
+func (c *Curve) At(n int) *Cell {
 	for i := range c.Cells {
 		if c.Cells[i].N == n {
 			return &c.Cells[i]

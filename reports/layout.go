@@ -114,7 +114,7 @@ func across(curves []*Curve) (sizes [][]Cell) {
 	for _, first := range curves[0].Cells {
 		var cells []Cell
 		for _, c := range curves {
-			if cell := c.at(first.N); cell != nil {
+			if cell := c.At(first.N); cell != nil {
 				cells = append(cells, *cell)
 			}
 		}

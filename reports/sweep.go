@@ -75,7 +75,7 @@ func (p *Panel) key() store.Cell {
 // add puts the cells that p has for a scenario into their series.
 func (s *Sweep) add(p *Panel, at *store.Scenario) {
 	for _, c := range p.Curves {
-		label, cell := at.Sweep.Series[c.Estimator.Name], c.at(s.N)
+		label, cell := at.Sweep.Series[c.Estimator.Name], c.At(s.N)
 		if label == "" || cell == nil {
 			continue
 		}
@@ -110,7 +110,7 @@ func Typical(curves []*Curve, n int) (replicate int) {
 	var cells []*Cell
 	shared := math.MaxInt
 	for _, c := range curves {
-		if cell := c.at(n); cell != nil && cell.Count > 0 {
+		if cell := c.At(n); cell != nil && cell.Count > 0 {
 			cells, shared = append(cells, cell), min(shared, len(cell.values), 200) // a few are enough to choose among
 		}
 	}

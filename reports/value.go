@@ -152,7 +152,7 @@ func within(all []level, excess func(float64) float64, printed string, c *Curve)
 		reason = "at worst " + reason
 	}
 	if v == Inconclusive {
-		reason += "; " + advise(verdict, c.at(worst.n).Replicates, false, "it lies too close to the edge for any affordable run")
+		reason += "; " + advise(verdict, c.At(worst.n).Replicates, false, "it lies too close to the edge for any affordable run")
 	}
 	return v, reason
 }

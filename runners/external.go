@@ -21,7 +21,7 @@ func Start(limits sim.Limits, estimators ...sim.Estimator) (stop func(), err err
 		}
 	}
 	for _, e := range estimators {
-		e, label := unlabelEstimator(e)
+		e, label := sim.UnlabelEstimator(e)
 		if external, ok := e.(sim.External); ok {
 			f, err := external.Start(limits)
 			if err != nil {

@@ -69,14 +69,14 @@ func (st *study) add(s sim.Scenario) (d store.Scenario, err error) {
 	if err := checkCounts(s); err != nil {
 		return d, err
 	}
-	if d.Truths, err = st.truths.add("truth", s.Truths, unlabelTruth); err != nil {
+	if d.Truths, err = st.truths.add("truth", s.Truths, sim.UnlabelTruth); err != nil {
 		return d, err
 	}
 	if slices.ContainsFunc(d.Truths, func(t store.Named) bool { return t.Name == sim.Worst || t.Label == sim.Worst }) {
 		return d, fmt.Errorf("no truth may be called %q, which claims use for the worst of them", sim.Worst)
 	}
 	if s.Noise != nil {
-		noise, err := st.noises.add("noise", []sim.Truth{s.Noise}, unlabelTruth)
+		noise, err := st.noises.add("noise", []sim.Truth{s.Noise}, sim.UnlabelTruth)
 		if err != nil {
 			return d, err
 		}
@@ -84,7 +84,7 @@ func (st *study) add(s sim.Scenario) (d store.Scenario, err error) {
 			return d, fmt.Errorf("the noise %s is discrete, and it needs a density", d.Noise.Label)
 		}
 	}
-	if d.Estimators, err = st.estimators.add("estimator", s.Estimators, unlabelEstimator); err != nil {
+	if d.Estimators, err = st.estimators.add("estimator", s.Estimators, sim.UnlabelEstimator); err != nil {
 		return d, err
 	}
 	if len(s.Metrics) == 0 {
@@ -223,22 +223,4 @@ func (r *roster[T]) add(kind string, list []T, unlabel func(T) (T, string)) ([]s
 		named = append(named, store.Named{Name: name, Label: label})
 	}
 	return named, nil
-}
-
-// unlabelTruth returns the truth itself, with its optional abilities, and its
-// outermost label.
-func unlabelTruth(t sim.Truth) (sim.Truth, string) {
-	if l, ok := t.(sim.LabeledTruth); ok {
-		t, _ = unlabelTruth(l.Truth)
-		return t, l.Label
-	}
-	return t, ""
-}
-
-func unlabelEstimator(e sim.Estimator) (sim.Estimator, string) {
-	if l, ok := e.(sim.LabeledEstimator); ok {
-		e, _ = unlabelEstimator(l.Estimator)
-		return e, l.Label
-	}
-	return e, ""
 }

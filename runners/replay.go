@@ -13,8 +13,8 @@ type Trial struct{ w fitter }
 
 // Replay returns the sample that a run with this seed draws as this replicate.
 func Replay(m sim.Model, seed uint64, n, replicate int) *Trial {
-	m.Truth, _ = unlabelTruth(m.Truth)
-	m.Noise, _ = unlabelTruth(m.Noise)
+	m.Truth, _ = sim.UnlabelTruth(m.Truth)
+	m.Noise, _ = sim.UnlabelTruth(m.Noise)
 	key, t := m.Key(seed, n, replicate), &Trial{fitter{seed: seed}}
 	t.w.draw(&job{model: m, truthName: key.Truth, noiseName: key.Noise, n: n}, replicate)
 	return t
@@ -23,12 +23,12 @@ func Replay(m sim.Model, seed uint64, n, replicate int) *Trial {
 // NewTrial returns the trial of a copy of x. If truth is nil, nothing can be
 // measured, and oracles are told nothing. noise may be nil too.
 func NewTrial(x []float64, truth, noise sim.Truth) (*Trial, error) {
-	noise, _ = unlabelTruth(noise)
+	noise, _ = sim.UnlabelTruth(noise)
 	s, err := sim.NewNoisySample(x, noise)
 	if err != nil {
 		return nil, err
 	}
-	truth, _ = unlabelTruth(truth)
+	truth, _ = sim.UnlabelTruth(truth)
 	return &Trial{fitter{
 		job: &job{model: sim.Model{Truth: truth}, n: len(x)}, sample: *s,
 		scores: map[string]sim.Score{}, told: map[string]sim.Estimator{},
@@ -76,7 +76,7 @@ func (t *Trial) Check(e sim.Estimator, metrics []sim.Metric) error {
 }
 
 func (t *Trial) fitOf(e sim.Estimator) *fit {
-	e, _ = unlabelEstimator(e)
+	e, _ = sim.UnlabelEstimator(e)
 	if t.w.job.model.Truth == nil {
 		e = struct{ sim.Estimator }{e} // no longer an oracle
 	}

@@ -30,7 +30,7 @@ func (st *study) addSwept(s sim.Scenario) ([]store.Scenario, error) {
 		} else {
 			at.Claims = nil // they may compare one value with another
 			for _, e := range sweep.Estimators(value) {
-				e, series := unlabelEstimator(e)
+				e, series := sim.UnlabelEstimator(e)
 				if series == "" && e != nil {
 					series, _, _ = strings.Cut(e.Name(), ":")
 				}

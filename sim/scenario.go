@@ -69,3 +69,22 @@ type LabeledEstimator struct {
 	Label string
 	Estimator
 }
+
+// UnlabelTruth returns the truth itself, with the optional abilities that a
+// LabeledTruth hides, and its outermost label or "".
+func UnlabelTruth(t Truth) (Truth, string) {
+	if l, ok := t.(LabeledTruth); ok {
+		t, _ = UnlabelTruth(l.Truth)
+		return t, l.Label
+	}
+	return t, ""
+}
+
+// UnlabelEstimator is UnlabelTruth for an estimator.
+func UnlabelEstimator(e Estimator) (Estimator, string) {
+	if l, ok := e.(LabeledEstimator); ok {
+		e, _ = UnlabelEstimator(l.Estimator)
+		return e, l.Label
+	}
+	return e, ""
+}

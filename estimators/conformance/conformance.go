@@ -55,9 +55,7 @@ func Check(e sim.Estimator, claims Claims) error {
 	if claims.Tolerance == 0 {
 		claims.Tolerance = 1e-3
 	}
-	if labeled, ok := e.(sim.LabeledEstimator); ok {
-		e = labeled.Estimator
-	}
+	e, _ = sim.UnlabelEstimator(e)
 	c := checker{e, claims}
 	var errs []error
 	note := func(sample string, err error) {

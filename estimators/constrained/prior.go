@@ -35,9 +35,7 @@ type prior struct {
 // Near keeps the estimate within radius of a prior law, which is conditioned on
 // the estimator's support or interval.
 func Near(law sim.Truth, d Distance, radius float64) Constraint {
-	if labeled, ok := law.(sim.LabeledTruth); ok {
-		law = labeled.Truth
-	}
+	law, _ = sim.UnlabelTruth(law)
 	if law == nil {
 		return near(prior{}, "nil", errors.New("the prior is nil"), d, radius)
 	}

@@ -55,9 +55,7 @@ var (
 // noiseOf describes the noise of s, once for each law.
 func noiseOf(s *sim.Sample) (*noise, error) {
 	law := s.Noise()
-	if labeled, ok := law.(sim.LabeledTruth); ok {
-		law = labeled.Truth
-	}
+	law, _ = sim.UnlabelTruth(law)
 	if law == nil {
 		return &noNoise, nil
 	}

@@ -74,8 +74,7 @@ bench report results/headline --formats pdf`),
 	root.SetOut(stdout)
 	root.SetErr(stderr)
 	root.AddCommand(a.runCommand(), a.reportCommand(), a.listCommand(), a.fitCommand(), a.replayCommand())
-	root.AddCommand(a.gateCommands()...)
-	root.AddCommand(a.mergeCommand(), a.submitCommand())
+	root.AddCommand(a.compareCommand(), a.baselineCommand(), a.mergeCommand(), a.submitCommand())
 
 	err := root.Execute()
 	if err == nil {

@@ -18,10 +18,6 @@ import (
 	"github.com/ratebench/ratebench/sim/store"
 )
 
-func (a *app) gateCommands() []*cobra.Command {
-	return []*cobra.Command{a.compareCommand(), a.baselineCommand()}
-}
-
 type compareFlags struct {
 	gate.Options
 	markdown, junit string

@@ -89,21 +89,14 @@ func sitters(p *reports.Panel) (curves []*reports.Curve, n int) {
 			}
 		}
 	}
-	curves = slices.DeleteFunc(slices.Clone(p.Curves), func(c *reports.Curve) bool { return cellAt(c, n).Count == 0 })
+	curves = slices.DeleteFunc(slices.Clone(p.Curves), func(c *reports.Curve) bool { return c.At(n) == nil || c.At(n).Count == 0 })
 	if len(curves) > portraitCurves {
 		slices.SortStableFunc(curves, func(a, b *reports.Curve) int {
-			return cmp.Compare(math.Abs(cellAt(a, n).Median.Value), math.Abs(cellAt(b, n).Median.Value))
+			return cmp.Compare(math.Abs(a.At(n).Median.Value), math.Abs(b.At(n).Median.Value))
 		})
 		curves = curves[:portraitCurves]
 	}
 	return curves, n
-}
-
-func cellAt(c *reports.Curve, n int) (cell reports.Cell) {
-	if i := slices.IndexFunc(c.Cells, func(cell reports.Cell) bool { return cell.N == n }); i >= 0 {
-		cell = c.Cells[i]
-	}
-	return cell
 }
 
 // portray fits one stored replicate again, and draws the estimates whose errors
@@ -126,7 +119,7 @@ func (a *app) portray(seed uint64, p *reports.Panel, curves []*reports.Curve, n,
 				trial, truth = runners.Replay(model, seed, n, replicate), model.Truth
 			}
 			outcome := trial.Fit(e, metrics)
-			if stored := cellAt(c, n).Errors()[replicate-1]; agree(outcome.Scores[0].Value, stored) {
+			if stored := c.At(n).Errors()[replicate-1]; agree(outcome.Scores[0].Value, stored) {
 				fit, _ = newFitted(c.Estimator.Label, slices.Index(p.Curves, c), e, outcome)
 			}
 		}
@@ -144,9 +137,7 @@ func (a *app) portray(seed uint64, p *reports.Panel, curves []*reports.Curve, n,
 	}
 	sample, _ := trial.Sample()     // it was fitted
 	values, _ := sample.Values(nil) // counts have none
-	if labeled, ok := truth.(sim.LabeledTruth); ok {
-		truth = labeled.Truth
-	}
+	truth, _ = sim.UnlabelTruth(truth)
 	s := newScene(sample, values, fits, truth, p.Truth.Label)
 	s.pieces = portraitPieces
 	charts, err := s.charts(p.Setting(), "")
@@ -166,9 +157,7 @@ func (a *app) portray(seed uint64, p *reports.Panel, curves []*reports.Curve, n,
 
 // isExternal reports whether e would run a script, which reading a report must not.
 func isExternal(e sim.Estimator) bool {
-	if labeled, ok := e.(sim.LabeledEstimator); ok {
-		return isExternal(labeled.Estimator)
-	}
+	e, _ = sim.UnlabelEstimator(e)
 	_, ok := e.(sim.External)
 	return ok
 }

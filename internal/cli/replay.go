@@ -204,9 +204,7 @@ func (f *storedFit) compare(o runners.Outcome) (t tables.Table, differs bool) {
 // scriptChange says how the script behind e differs from the one that the run
 // used. It is empty if it does not, or if e is no script.
 func scriptChange(e sim.Estimator, m *store.Manifest) string {
-	if labeled, ok := e.(sim.LabeledEstimator); ok {
-		e = labeled.Estimator
-	}
+	e, _ = sim.UnlabelEstimator(e)
 	script, isScript := e.(sim.External)
 	stored, known := m.Scripts[e.Name()]
 	if !isScript || !known {
