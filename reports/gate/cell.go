@@ -32,7 +32,7 @@ func (c *Comparison) addCell(curve *node, base, next *reports.Cell, sameSamples 
 	place := curve.Place
 	place.N = next.N
 	n := c.newNode(cellLevel, place, curve)
-	n.cell, n.independent, n.thinned = next, !sameSamples, next.Asked() < base.Asked()
+	n.cell, n.independent = next, !sameSamples
 
 	metric, floor := curve.next.Metric, 0.0
 	if name, _, _ := strings.Cut(metric.Name, ":"); slices.Contains(unitless, name) {
@@ -70,7 +70,7 @@ func (c *Comparison) addCell(curve *node, base, next *reports.Cell, sameSamples 
 	case values > 1, values == 1 && n.changed == 0:
 		c.cells++
 	case values == 1 && count == 1:
-		c.add(Missing, place, true, "it changed, and one replicate cannot tell whether for the worse")
+		c.add(Blind, place, true, "it changed, and one replicate cannot tell whether for the worse")
 	}
 	if len(a) > 1 {
 		n.measure(a, b, metric.Signed || curve.next.Profile != nil)

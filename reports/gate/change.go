@@ -20,6 +20,10 @@ const (
 	// A change is detectable if it is this many standard errors past the
 	// threshold, and so is caught nine times in ten.
 	powerMargin = 1.2816
+
+	// mostUnseen is the growth of an estimator's errors that must be detectable, if
+	// they are to pass.
+	mostUnseen = 1.0
 )
 
 // Changes are tested at three levels. Metrics are never pooled, nor are
@@ -46,7 +50,6 @@ type evidence struct {
 	mishaps       [mishapCount]mishap
 	geometric     bool // some cell was compared by logarithms
 	independent   bool // some cell's samples differ between the runs
-	thinned       bool // some cell has fewer replicates in the new run
 }
 
 func (e *evidence) add(o evidence) {
@@ -61,7 +64,6 @@ func (e *evidence) add(o evidence) {
 	e.changed += o.changed
 	e.geometric = e.geometric || o.geometric
 	e.independent = e.independent || o.independent
-	e.thinned = e.thinned || o.thinned
 	for k := range e.mishaps {
 		e.mishaps[k].add(o.mishaps[k])
 	}
@@ -152,19 +154,19 @@ func (c *Comparison) listChanges(group *node) {
 	listed := len(c.Differences)
 	c.listNode(group, Unsettled)
 	switch {
-	case len(c.Differences) > listed || group.changed == 0 || group.cells == 0:
+	case group.changed == 0 || group.cells == 0:
 	case group.blind():
-		c.add(Missing, group.Place, true, "its errors changed by %v, and so few replicates cannot tell whether for the worse", group.change())
-	default:
+		c.add(Blind, group.Place, true, "its errors changed by %v, and so few replicates cannot tell whether they have doubled", group.change())
+	case len(c.Differences) == listed:
 		c.list(group)
 	}
 }
 
-// blind reports whether the errors seem worse, while the test could not have
-// failed however much they grew. Another seed alone does that to half of all
-// small runs, so it counts only if replicates were dropped as well.
+// blind reports whether the errors could have doubled unseen. On the same samples
+// that matters only if they seem worse.
 func (n *node) blind() bool {
-	return (!n.independent || n.thinned) && n.difference > leastChange*float64(n.cells) && math.IsInf(n.detectable(upperQuantile), 0)
+	suspect := n.independent || n.difference > leastChange*float64(n.cells)
+	return suspect && n.direction == Unsettled && n.detectable(upperQuantile) > mostUnseen
 }
 
 // listNode lists n, and what lies below it. above is the direction listed for

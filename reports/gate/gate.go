@@ -49,6 +49,7 @@ const (
 	Worse   Kind = iota
 	Trouble      // failed fits, infinite errors or wild ones
 	Missing      // from the new run
+	Blind        // fits changed, and too few replicates could hide a regression
 	Verdict
 	Slope
 	Slower
@@ -105,19 +106,25 @@ func (d Difference) rank() int {
 	return 2*int(d.Kind) + 1
 }
 
-// Regressions counts the differences that fail the gate.
+// Regressions counts the differences that fail the gate, but for those of the kind Blind.
 func (c *Comparison) Regressions() (count int) {
 	for _, d := range c.Differences {
-		if d.Regression {
+		if d.Regression && d.Kind != Blind {
 			count++
 		}
 	}
 	return count
 }
 
-// Passed reports whether both runs are complete, something could be compared,
-// and nothing regressed.
-func (c *Comparison) Passed() bool { return c.Unfinished == 0 && c.cells > 0 && c.Regressions() == 0 }
+func (c *Comparison) blind() bool {
+	return slices.ContainsFunc(c.Differences, func(d Difference) bool { return d.Kind == Blind })
+}
+
+// Passed reports whether both runs are complete and large enough to compare, and
+// nothing regressed.
+func (c *Comparison) Passed() bool {
+	return c.Unfinished == 0 && c.cells > 0 && !c.blind() && c.Regressions() == 0
+}
 
 func (c *Comparison) add(kind Kind, place Place, regression bool, format string, args ...any) {
 	c.Differences = append(c.Differences, Difference{Kind: kind, Place: place, Regression: regression, Words: fmt.Sprintf(format, args...)})

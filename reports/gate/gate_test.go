@@ -238,7 +238,9 @@ func TestCompare(t *testing.T) {
 		{"two replicates", func(m *madeUp) { m.Replicates = 2 }, nil, true, []string{"for want of replicates"}},
 		{"two replicates, far worse", func(m *madeUp) { m.Replicates = 2 }, times(9), false, []string{"so few replicates cannot tell"}},
 		{"two replicates, far better", func(m *madeUp) { m.Replicates = 2 }, times(0.1), true, []string{"too few replicates to see"}},
-		{"two replicates, another seed", func(m *madeUp) { m.Replicates = 2 }, reseed, true, nil},
+		{"two replicates, another seed", func(m *madeUp) { m.Replicates = 2 }, reseed, false, []string{"to rule out a regression"}},
+		{"four replicates, another seed, seemingly better", func(m *madeUp) { m.Replicates = 4 }, all(reseed, times(0.7)), false, []string{"## Too few"}},
+		{"ten replicates, another seed", func(m *madeUp) { m.Replicates = 10 }, reseed, true, nil},
 		{"down to two replicates, another seed", nil, all(times(9), reseed, func(m *madeUp) { m.Replicates = 2 }), false, []string{"cannot tell"}},
 		{"unfinished", nil, once(func(r *store.Row) { r.Replicate = 0 }), false, []string{"incomplete: 1 errors", "!failed"}},
 

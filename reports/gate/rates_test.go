@@ -241,7 +241,7 @@ func TestFalseAlarmsOnAwkwardErrors(t *testing.T) {
 			trials, alarms := testenv.Pick(500, 5000), 0
 			for range trials {
 				refill(base, law.draw)
-				if refill(next, law.draw); !Compare(base, next, Options{}).Passed() {
+				if refill(next, law.draw); Compare(base, next, Options{}).Regressions() > 0 {
 					alarms++
 				}
 			}

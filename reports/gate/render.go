@@ -23,6 +23,7 @@ var titles = map[Kind]string{
 	Worse:     "Worse",
 	Trouble:   "Failures, infinities and wild errors",
 	Missing:   "Missing",
+	Blind:     "Too few replicates",
 	Verdict:   "Changed verdicts",
 	Slope:     "Changed slopes",
 	Slower:    "Slower",
@@ -36,6 +37,8 @@ func (c *Comparison) Headline() string {
 	switch count := c.Regressions(); {
 	case c.Unfinished > 0:
 		return fmt.Sprintf("incomplete: %d errors are not computed yet", c.Unfinished)
+	case count == 0 && c.blind():
+		return "too few replicates to rule out a regression"
 	case c.cells == 0:
 		return "the runs have nothing in common that can be compared"
 	case count == 0:
@@ -78,8 +81,14 @@ func (c *Comparison) detectableAt(level int) (median, most float64) {
 // summary returns the sentences that go with the headline.
 func (c *Comparison) summary() []string {
 	lines := slices.Clone(c.Notes[:min(len(c.Notes), terminalRows)])
+	if c.blind() {
+		lines = append(lines, "Give both runs more replicates, and the same seed.")
+	}
+	if len(c.levels[cellLevel]) == 0 {
+		lines = append(lines, "Cells are matched by scenario, truth, noise, metric, size and the estimator's label, which label= sets.")
+	}
 	if c.cells == 0 {
-		return append(lines, "Cells are matched by scenario, truth, noise, metric, size and the estimator's label, which label= sets.")
+		return lines
 	}
 	lines = append(lines, fmt.Sprintf("%d of %d fits changed. Cells compared: %d.", c.Changed, c.Fits, c.cells))
 	if c.unmeasured == len(c.levels[cellLevel]) {
