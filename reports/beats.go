@@ -23,8 +23,8 @@ func judgeBeats(claim sim.Beats, family int, c, other *Curve) (Verdict, string) 
 	ratios, verdicts := make([]Ratio, len(c.Cells)), make([]Verdict, len(c.Cells))
 	worst := 0
 	for i, cell := range c.Cells {
-		r := pairedRatio(cell.values, other.Cells[i].values, statistic)
-		switch sure := r.chance() <= 0.025/float64(comparisons); {
+		r := pairedRatio(cell.values, other.Cells[i].values, statistic, usualTail)
+		switch sure := r.chance() <= usualTail/float64(comparisons); {
 		case sure && r.t < 0:
 			verdicts[i] = Supported
 		case sure, r.equal && r.Pairs >= enoughAlike:
@@ -51,7 +51,7 @@ func judgeBeats(claim sim.Beats, family int, c, other *Curve) (Verdict, string) 
 		return v, reason
 	}
 	if math.IsNaN(r.Value) {
-		return v, fmt.Sprintf("the errors at n = %d have no ratio", n)
+		return v, noRatioAt(n)
 	}
 	reason := fmt.Sprintf("%s ratio %.4g", strings.Replace(string(statistic), "_abs", " absolute", 1), r.Value)
 	if !math.IsNaN(r.Low) {
@@ -70,7 +70,7 @@ func judgeBeats(claim sim.Beats, family int, c, other *Curve) (Verdict, string) 
 		return v, reason
 	}
 	// Enough for an 80% chance, if the difference is as it seems.
-	switch times := math.Pow((distuv.UnitNormal.Quantile(1-0.025/float64(comparisons))+0.84)/r.t, 2); {
+	switch times := math.Pow((distuv.UnitNormal.Quantile(1-usualTail/float64(comparisons))+0.84)/r.t, 2); {
 	case r.slight():
 		return v, reason + "; the difference is within the metrics' accuracy"
 	case math.IsNaN(times) || times == 0:
@@ -78,49 +78,4 @@ func judgeBeats(claim sim.Beats, family int, c, other *Curve) (Verdict, string) 
 	default:
 		return v, reason + "; " + needs(float64(r.Pairs)*min(max(times, 2), 200))
 	}
-}
-
-func judgeShare(claim sim.Share, c, other *Curve) (Verdict, string) {
-	var all []level
-	for i, cell := range c.Cells {
-		a, b, release := pairUp(cell.values, other.Cells[i].values)
-		below, pairs := 0, len(a)
-		for k := range a {
-			if claim.Than == "" && a[k] < claim.Below || claim.Than != "" && math.Abs(a[k]) < math.Abs(b[k]) {
-				below++
-			}
-		}
-		if release(); pairs == 0 {
-			return Inconclusive, "no sample has both errors"
-		}
-		// The intervals are lopsided, so each reaches as far as matters: away from
-		// Want for support, and towards it for a contradiction.
-		share := float64(below) / float64(pairs)
-		low, high := shareInterval(below, pairs, 0.025)
-		jointLow, jointHigh := shareInterval(below, pairs, 0.025/float64(len(c.Cells)))
-		gap := math.Abs(share - claim.Want)
-		all = append(all, level{
-			n: cell.N, value: share,
-			reach: max(high-claim.Want, claim.Want-low) - gap,
-			joint: gap - max(jointLow-claim.Want, claim.Want-jointHigh, 0),
-			words: fmt.Sprintf("%d of %d samples (%.1f%% to %.1f%%)", below, pairs, 100*low, 100*high),
-		})
-	}
-	margin, printed := cmp.Or(claim.Margin, defaultMargin), ""
-	if claim.Margin != 0 {
-		_, printed = c.margin(claim.Margin, "")
-	}
-	return within(all, func(v float64) float64 { return math.Abs(v-claim.Want) - margin }, printed, c)
-}
-
-// shareInterval returns the interval of Clopper and Pearson for a proportion,
-// which misses on each side with a chance of at most tail.
-func shareInterval(hits, trials int, tail float64) (low, high float64) {
-	lower := func(k int) float64 {
-		if k == 0 {
-			return 0
-		}
-		return distuv.Beta{Alpha: float64(k), Beta: float64(trials - k + 1)}.Quantile(tail)
-	}
-	return lower(hits), 1 - lower(trials-hits)
 }

@@ -43,9 +43,18 @@ type Entry struct {
 	// 95%, that is said of all the estimators that truly have the smallest error.
 	Best bool
 
-	HeavyTailed bool // its mean was asked for, but has no standard error
-
 	ToSmallest, ToBaseline Ratio // with no Pairs if there is no such estimator
+
+	sizes []Cell // all of its curve's, on which tails are judged
+}
+
+// Caveat says why the standard error of one of the entry's statistics cannot be
+// trusted, or returns "".
+func (e Entry) Caveat(statistic sim.Statistic) string {
+	if whyUnfit(statistic, e.sizes) == heavyTails {
+		return heavyTails
+	}
+	return e.Cell.Caveat(statistic)
 }
 
 // A Ranking averages the comparisons at one size over the truths.
@@ -168,14 +177,14 @@ func (c *Contest) add(p *Panel, asked sim.Statistic) {
 	statistic, note := footing(asked, full...)
 	heavy := make([]bool, len(full))
 	for i, curve := range full {
-		heavy[i] = statistic == sim.Mean && note != "" && meanIsUnfit(curve.Cells) == heavyTails
+		heavy[i] = whyUnfit(statistic, curve.Cells) == heavyTails
 	}
 	slices.Sort(sizes)
 	for _, n := range slices.Compact(sizes) {
 		m := &Comparison{Panel: p, N: n, Statistic: statistic, Note: note, Entries: make([]Entry, len(shown))}
 		c.Comparisons = append(c.Comparisons, m)
 		for i, curve := range shown {
-			m.Entries[i] = Entry{Cell: curve.At(n), HeavyTailed: heavy[i], ToSmallest: noRatio, ToBaseline: noRatio}
+			m.Entries[i] = Entry{Cell: curve.At(n), ToSmallest: noRatio, ToBaseline: noRatio, sizes: full[i].Cells}
 		}
 		if p.Derived() {
 			continue
@@ -186,7 +195,7 @@ func (c *Contest) add(p *Panel, asked sim.Statistic) {
 				if e, bottom := &m.Entries[i], full[k].At(n); e.Cell != nil && bottom != nil {
 					ratio := Ratio{Value: 1, Low: 1, High: 1, Pairs: bottom.Count, equal: true}
 					if full[i] != full[k] {
-						if ratio = pairedRatio(e.Cell.values, bottom.values, statistic); heavy[i] || heavy[k] {
+						if ratio = pairedRatio(e.Cell.values, bottom.values, statistic, usualTail); heavy[i] || heavy[k] {
 							ratio.Low, ratio.High, ratio.t = noRatio.Low, noRatio.High, noRatio.t
 						}
 					} else if bottom.Count == 0 {
@@ -210,8 +219,8 @@ func (c *Contest) add(p *Panel, asked sim.Statistic) {
 func (e Entry) competes() bool { return e.Cell != nil && e.Cell.Count > 0 && !e.Cell.TooManyFailures }
 
 // rank ranks the entries by how many of the others each one loses to, and returns
-// the first. That is -1 if there is no rival, or no finite error.
-func (m *Comparison) rank(estimators []store.Named) (smallest int) {
+// the first. With no rival, or no finite error, it ranks none and returns -1.
+func (m *Comparison) rank(estimators []store.Named) int {
 	var ranked []int
 	merit := make([]float64, len(m.Entries)) // NaN, which compares lowest, if it does not compete
 	for i, e := range m.Entries {
@@ -222,29 +231,33 @@ func (m *Comparison) rank(estimators []store.Named) (smallest int) {
 			merit[i] = -e.Cell.Of(m.Statistic).Value
 		}
 	}
-	if len(ranked) < 2 {
+	if len(ranked) < 2 || !slices.ContainsFunc(merit, func(v float64) bool { return v > math.Inf(-1) }) {
 		return -1
 	}
 	for k, i := range ranked {
 		a := &m.Entries[i]
 		a.Rank++
 		for _, j := range ranked[:k] {
-			b, worse := &m.Entries[j], cmp.Compare(merit[j], merit[i])
+			b, worse := &m.Entries[j], compareErrors(merit[j], merit[i])
 			if a.competes() && b.competes() {
 				if x, y, ok := sharedErrors(a.Cell, b.Cell, m.Statistic); ok {
-					worse = cmp.Compare(x, y)
+					worse = compareErrors(x, y)
 				}
 			}
 			a.Rank, b.Rank = a.Rank+float64(1+worse)/2, b.Rank+float64(1-worse)/2
 		}
 	}
-	smallest = slices.MinFunc(ranked, func(i, j int) int {
+	return slices.MinFunc(ranked, func(i, j int) int {
 		return cmp.Or(cmp.Compare(m.Entries[i].Rank, m.Entries[j].Rank), cmp.Compare(merit[j], merit[i]), cmp.Compare(estimators[i].Name, estimators[j].Name))
 	})
-	if !(merit[smallest] > math.Inf(-1)) {
-		return -1
+}
+
+// compareErrors is cmp.Compare, with a tie for numbers that differ only by rounding.
+func compareErrors(x, y float64) int {
+	if math.Abs(x/y-1) < 1e-9 {
+		return 0
 	}
-	return smallest
+	return cmp.Compare(x, y)
 }
 
 // sharedErrors returns a statistic of two cells' errors on the samples that both

@@ -95,12 +95,11 @@ func (r *Report) alongX(c *Curve) []plots.Chart {
 	shown := min(len(c.Cells), 4)
 	for k := range shown {
 		cell := c.Cells[k*(len(c.Cells)-1)/max(shown-1, 1)]
-		t := critical(float64(max(cell.Count-1, 1)))
 		for i, statistic := range []sim.Statistic{sim.Bias, sim.Variance} {
 			line := plots.Line{Label: plots.Text{{Text: "n", Italic: true}, {Text: fmt.Sprint(" = ", cell.N)}}, Style: k, X: c.Profile.X}
 			for _, point := range cell.Along {
-				e := point.Of(statistic)
-				line.Y, line.Low, line.High = append(line.Y, e.Value), append(line.Low, e.Value-t*e.SE), append(line.High, e.Value+t*e.SE)
+				y, reach := point.Of(statistic).Value, point.Reach(statistic)
+				line.Y, line.Low, line.High = append(line.Y, y), append(line.Low, y-reach), append(line.High, y+reach)
 			}
 			charts[i].Lines = append(charts[i].Lines, line)
 		}
@@ -138,8 +137,7 @@ func seriesLabel(label string, t Trend, shared sim.Statistic) plots.Text {
 }
 
 func pointOf(x float64, cell Cell, statistic sim.Statistic) plots.Point {
-	e := cell.Of(statistic)
-	y, reach := math.Abs(e.Value), e.SE*critical(float64(max(cell.Count-1, 1)))
+	y, reach := math.Abs(cell.Of(statistic).Value), cell.Reach(statistic)
 	return plots.Point{X: x, Y: y, Low: y - reach, High: y + reach}
 }
 
@@ -174,7 +172,7 @@ func (g *gallery) figuresOf(p *Panel, k int) (errors, slopes plots.Figure) {
 		slopes.Series = append(slopes.Series, plots.Series{Label: line.Label, Style: line.Style, Points: localSlopes(c, k)})
 		if t := c.Trends[k]; !math.IsNaN(t.Overall.Value) {
 			words := " (slope %.3f)"
-			if t.unsound {
+			if t.Unreliable {
 				words = " (slope %.3f, unreliable)"
 			}
 			line.Fit = &plots.Power{Factor: t.Factor, Exponent: t.Overall.Value}

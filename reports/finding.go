@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math"
 
+	"github.com/ratebench/ratebench/sim"
 	"github.com/ratebench/ratebench/sim/store"
 )
 
@@ -43,8 +44,6 @@ func (f Finding) Outcome() string {
 	return string(f.Verdict)
 }
 
-const defaultMargin = 0.03
-
 // judge applies the rules of docs/verdicts.md. other is the claim's second
 // curve, or c if it has none.
 func judge(claim store.Claim, s store.Scenario, c, other *Curve) Finding {
@@ -53,16 +52,7 @@ func judge(claim store.Claim, s store.Scenario, c, other *Curve) Finding {
 	if subject.ExpectFalse {
 		f.Expected = Contradicted
 	}
-	n := 0
-	if claim.Value != nil {
-		n = claim.Value.N
-	} else if claim.Bound != nil {
-		n = claim.Bound.N
-	} else if claim.Beats != nil {
-		n = claim.Beats.N
-	} else if claim.Share != nil {
-		n = claim.Share.N
-	}
+	n := sizeOf(claim)
 	c, other = c.sharing(other, n), other.sharing(c, n)
 	if len(c.Cells) == 0 {
 		f.Reason = "its curves have no size in common"
@@ -98,6 +88,21 @@ func judge(claim store.Claim, s store.Scenario, c, other *Curve) Finding {
 	return f
 }
 
+// sizeOf returns the one size that a claim is about, or 0.
+func sizeOf(claim store.Claim) int {
+	switch {
+	case claim.Value != nil:
+		return claim.Value.N
+	case claim.Bound != nil:
+		return claim.Bound.N
+	case claim.Beats != nil:
+		return claim.Beats.N
+	case claim.Share != nil:
+		return claim.Share.N
+	}
+	return 0
+}
+
 // sharing returns c with only the sizes that other has too; and of those only
 // n, unless that is 0.
 func (c *Curve) sharing(other *Curve, n int) *Curve {
@@ -108,16 +113,6 @@ func (c *Curve) sharing(other *Curve, n int) *Curve {
 		}
 	}
 	return part
-}
-
-// At returns the cell of size n, or nil.
-func (c *Curve) At(n int) *Cell {
-	for i := range c.Cells {
-		if c.Cells[i].N == n {
-			return &c.Cells[i]
-		}
-	}
-	return nil
 }
 
 // unfinished says why no claim about c can be judged, or returns "".
@@ -140,25 +135,24 @@ func (c *Curve) unfinished() string {
 	return ""
 }
 
-const tooFewReplicates = "too few replicates for an interval"
+const defaultMargin = 0.03
 
-// needs advises a number of replicates, rounded up to two digits.
-func needs(replicates float64) string {
-	unit := math.Pow(10, max(math.Floor(math.Log10(replicates))-1, 0))
-	return fmt.Sprintf("about %.0f replicates may settle it", math.Ceil(replicates/unit)*unit)
+// margin returns a claim's own margin, or else the default for the statistic.
+func (c *Curve) margin(own float64, statistic sim.Statistic) float64 {
+	if c.squared(statistic) {
+		return cmp.Or(own, 2*defaultMargin)
+	}
+	return cmp.Or(own, defaultMargin)
 }
 
-// advise says what would settle an inconclusive verdict. verdict gives it again
-// with every interval times shrink. unclear says that the intervals are too wide
-// to tell whether larger sizes would help.
-func advise(verdict func(shrink float64) Verdict, replicates int, unclear bool, otherwise string) string {
-	for times := 1.5; times < 200; times *= 1.5 {
-		if verdict(1/math.Sqrt(times)) != Inconclusive {
-			return needs(float64(replicates) * times)
-		}
+// marginWords returns what a reason must say of a claim's own margin.
+func marginWords(own float64) string {
+	if own == 0 {
+		return ""
 	}
-	if unclear {
-		return needs(float64(replicates) * 4)
-	}
-	return otherwise
+	return fmt.Sprintf(", margin %g", own)
 }
+
+// towards returns how far the interval drift ± reach goes in the direction that
+// closes gap, or 0.
+func towards(gap, drift, reach float64) float64 { return max(reach-math.Copysign(1, gap)*drift, 0) }

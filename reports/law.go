@@ -12,41 +12,38 @@ import (
 )
 
 func judgeLaw(claim sim.Law, c *Curve) (Verdict, string) {
-	if len(c.Cells) < 3 {
-		return Inconclusive, fmt.Sprintf("a limit needs at least 3 sizes, and there are %d", len(c.Cells))
+	if len(c.Cells) < leastForLimit {
+		return Inconclusive, tooFewSizes("limit", leastForLimit, len(c.Cells))
 	}
-	last, middle := distanceToLaw(claim, c.Cells[len(c.Cells)-1]), distanceToLaw(claim, c.Cells[(len(c.Cells)-1)/2])
-	if math.IsNaN(last.value + middle.value) {
+	last := c.Cells[len(c.Cells)-1]
+	distance, reach := distanceToLaw(claim, last)
+	earlier, earlierReach := distanceToLaw(claim, c.Cells[(len(c.Cells)-1)/2])
+	if math.IsNaN(distance + earlier) {
 		return Inconclusive, "the errors have no finite, positive standard deviation"
 	}
-	margin, printed := cmp.Or(claim.Margin, defaultMargin), ""
-	if claim.Margin != 0 {
-		_, printed = c.margin(claim.Margin, "")
-	}
-	drift, driftReach := last.value-middle.value, math.Hypot(last.reach, middle.reach)
+	margin, drift, driftReach := cmp.Or(claim.Margin, defaultMargin), distance-earlier, math.Hypot(reach, earlierReach)
 	verdict := func(shrink float64) Verdict {
 		switch {
-		case last.value+last.reach*shrink <= margin && math.Abs(drift)-driftReach*shrink <= 2*margin: // not just passing by
+		case distance+reach*shrink <= margin && math.Abs(drift)-driftReach*shrink <= 2*margin: // not just passing by
 			return Supported
-		case last.value-last.reach*shrink-2*towards(1, drift, driftReach*shrink) > margin:
+		case distance-reach*shrink-2*towards(1, drift, driftReach*shrink) > margin:
 			return Contradicted
 		}
 		return Inconclusive
 	}
-	v, reason := verdict(1), fmt.Sprintf("Kolmogorov distance %v, drift %+.2g%s", last, drift, printed)
-	replicates := c.Cells[len(c.Cells)-1].Replicates
+	v, reason := verdict(1), fmt.Sprintf("Kolmogorov distance %.4g ± %.2g at n = %d, drift %+.2g%s", distance, reach, last.N, drift, marginWords(claim.Margin))
 	switch {
 	case v != Inconclusive:
 		return v, reason
-	case last.value <= last.reach: // the distance is all noise, and will shrink too
-		return v, reason + "; " + needs(float64(replicates)*math.Pow(2.2*last.reach/margin, 2))
+	case distance <= reach: // the distance is all noise, and will shrink too
+		return v, reason + "; " + needs(float64(last.Replicates)*math.Pow(2.2*reach/margin, 2))
 	}
-	return v, reason + "; " + advise(verdict, replicates, math.Abs(drift) < driftReach, "the distance is still falling, so larger sizes would settle it")
+	return v, reason + "; " + advise(verdict, last.Replicates, math.Abs(drift) < driftReach, "the distance is still falling, so larger sizes would settle it")
 }
 
 // distanceToLaw returns the Kolmogorov distance from the cell's scaled errors to
 // the limit, with the 95% band of Dvoretzky, Kiefer and Wolfowitz.
-func distanceToLaw(claim sim.Law, c Cell) level {
+func distanceToLaw(claim sim.Law, c Cell) (distance, reach float64) {
 	shift, scale := 0.0, claim.Scale/math.Pow(float64(c.N), claim.Power)
 	if claim.Scale == 0 {
 		shift, scale = c.Mean.Value, math.Sqrt(c.Variance.Value)
@@ -58,11 +55,11 @@ func distanceToLaw(claim sim.Law, c Cell) level {
 		}
 	}
 	slices.Sort(p)
-	count, distance := float64(len(p)), 0.0
+	count := float64(len(p))
 	for i, v := range p {
 		distance = max(distance, v-float64(i)/count, float64(i+1)/count-v)
 	}
-	return level{n: c.N, value: distance, reach: math.Sqrt(math.Log(2/0.05) / (2 * count))}
+	return distance, math.Sqrt(math.Log(2/0.05) / (2 * count))
 }
 
 func limitCDF(law sim.LimitLaw, x float64) float64 {

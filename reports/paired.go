@@ -1,7 +1,6 @@
 package reports
 
 import (
-	"cmp"
 	"math"
 	"slices"
 
@@ -26,6 +25,9 @@ type Ratio struct {
 	skew  float64 // of the mean difference
 	equal bool    // on every sample
 }
+
+// accuracy is the relative error that the metrics promise not to exceed.
+const accuracy = 0.003
 
 var noRatio = Ratio{Value: math.NaN(), Low: math.NaN(), High: math.NaN(), t: math.NaN()}
 
@@ -61,30 +63,33 @@ func pairUp(top, bottom []float64) (a, b []float64, release func()) {
 }
 
 // pairedRatio compares the Mean, Median, MedianAbs, MSE or RMS of two cells' errors.
-func pairedRatio(top, bottom []float64, statistic sim.Statistic) Ratio {
+// Unless it is of medians, its interval misses on each side with the chance tail.
+func pairedRatio(top, bottom []float64, statistic sim.Statistic, tail float64) Ratio {
 	a, b, release := pairUp(top, bottom)
 	defer release()
 	r := noRatio
 	r.Pairs, r.signs, r.equal = len(a), len(a), slices.Equal(a, b)
 	switch {
 	case r.Pairs == 0:
-	case IsMedian(statistic):
+	case statistic == sim.Median:
+		r.ofMedians(a, b)
+	case statistic == MedianAbs:
 		for i := range a {
 			a[i], b[i] = math.Abs(a[i]), math.Abs(b[i])
 		}
 		r.ofMedians(a, b)
 	case statistic == sim.RMS:
-		r.ofMeans(a, b, true)
+		r.ofMeans(a, b, true, tail)
 		r.Value, r.Low, r.High = math.Sqrt(r.Value), math.Sqrt(r.Low), math.Sqrt(r.High)
 	default:
-		r.ofMeans(a, b, statistic == sim.MSE)
+		r.ofMeans(a, b, statistic == sim.MSE, tail)
 	}
 	return r
 }
 
 // ofMeans uses Fieller's interval: the ratios ρ for which a t-test accepts that
 // a − ρb has mean 0. It thus leaves out 1 exactly when the paired t-test rejects.
-func (r *Ratio) ofMeans(a, b []float64, squares bool) {
+func (r *Ratio) ofMeans(a, b []float64, squares bool, tail float64) {
 	n := float64(len(a))
 	topSize, top := normalize(a, squares)
 	bottomSize, bottom := normalize(b, squares)
@@ -116,16 +121,19 @@ func (r *Ratio) ofMeans(a, b []float64, squares bool) {
 	if r.t = difference / math.Sqrt(dd/n/(n-1)); math.Abs(r.t) > 1e10 {
 		r.t *= math.Inf(1)
 	}
-	if len(a) < 2 || bottom <= 0 || math.IsInf(sizes, 0) {
+	if len(a) < 2 || bottom == 0 || math.IsInf(sizes, 0) {
 		return
 	}
-	k := math.Pow(critical(n-1), 2) / n / (n - 1)
+	k := math.Pow(critical(n-1, tail), 2) / n / (n - 1)
 	lead := bottom*bottom - k*bb
 	root := math.Sqrt(k * (k*eb*eb + lead*ee))
 	if lead > 0 {
-		r.Low, r.High = max(q-(k*eb+root)/lead, 0)*sizes, (q+(root-k*eb)/lead)*sizes
+		r.Low, r.High = (q-(k*eb+root)/lead)*sizes, (q+(root-k*eb)/lead)*sizes
 	} else { // the denominator may be 0
-		r.Low, r.High = 0, math.Inf(1)
+		r.Low, r.High = math.Inf(-1), math.Inf(1)
+	}
+	if min(slices.Min(a), slices.Min(b)) >= 0 { // as all errors are but some of a user's metric
+		r.Low = max(r.Low, 0)
 	}
 }
 
@@ -164,9 +172,9 @@ func (r *Ratio) ofMedians(a, b []float64) {
 	}
 	seA, seB := math.Log(highA/lowA)/(2*1.96), math.Log(highB/lowB)/(2*1.96)
 	if !(seA > 0 && seB > 0) || math.IsInf(seA+seB, 0) {
-		// Zeros, ties or infinities reach a median. The sign test still applies.
+		// Zeros, ties, infinities or negative errors reach a median. The sign test still applies.
 		r.t = signScore(a, b, lowA > highB || lowB > highA)
-		if low, high := lowA/highB, highA/lowB; !math.IsNaN(low + high) {
+		if low, high := lowA/highB, highA/lowB; min(lowA, lowB) >= 0 && !math.IsNaN(low+high) {
 			r.Low, r.High = low, high
 		}
 		return
@@ -179,7 +187,7 @@ func (r *Ratio) ofMedians(a, b []float64) {
 	}
 	correlation := 1 - 2*apart/(n+4)
 	se := math.Sqrt(seA*seA + seB*seB - 2*correlation*seA*seB)
-	spread := math.Exp(critical(n-1) * se)
+	spread := math.Exp(critical(n-1, usualTail) * se)
 	r.Low, r.High, r.t = r.Value/spread, r.Value*spread, math.Log(r.Value)/se
 }
 
@@ -197,28 +205,3 @@ func signScore(a, b []float64, disjoint bool) float64 {
 	}
 	return sum / math.Sqrt(count)
 }
-
-// footing returns the statistic by which to compare curves of one panel: the one
-// asked for, or else the usual one, or a median in place of a mean that has no
-// standard error. unfit says why a mean has none.
-func footing(asked sim.Statistic, curves ...*Curve) (statistic sim.Statistic, unfit string) {
-	statistic = curves[0].usual(asked)
-	if statistic == sim.Median || curves[0].Derived() {
-		return statistic, ""
-	}
-	for _, c := range curves {
-		if unfit != heavyTails {
-			unfit = cmp.Or(meanIsUnfit(c.Cells), unfit)
-		}
-	}
-	switch {
-	case unfit == "" || asked != "":
-		return statistic, unfit
-	case statistic == sim.Mean:
-		return sim.Median, unfit
-	}
-	return MedianAbs, unfit
-}
-
-// IsMedian reports whether a comparison's statistic is one of the two medians.
-func IsMedian(statistic sim.Statistic) bool { return statistic == sim.Median || statistic == MedianAbs }

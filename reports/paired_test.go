@@ -20,7 +20,7 @@ import (
 func TestRatioOfSleepData(t *testing.T) {
 	a := []float64{2.7, 0.4, 1.8, 0.8, 1.9, 5.4, 5.7, 2.8, 2, 4, math.NaN(), 1}
 	b := []float64{3.9, 2.8, 3.1, 2.1, 1.9, 6.4, 7.5, 3.6, 6.6, 5.4, 1}
-	r := pairedRatio(a, b, sim.Mean)
+	r := pairedRatio(a, b, sim.Mean, usualTail)
 	r.skew = 0
 	if r.Pairs != 10 || math.Abs(r.Value-2.75/4.33) > 1e-12 || math.Abs(r.t+4.0621) > 1e-4 || math.Abs(2*r.chance()-0.002833) > 1e-6 {
 		t.Errorf("%+v, p = %v", r, 2*r.chance())
@@ -37,13 +37,13 @@ func TestRatioIntervalInvertsTheTest(t *testing.T) {
 			b[i] = (1 + r.Float64()) * unit
 			a[i] = 3*b[i] + r.Float64()*unit
 		}
-		ratio := pairedRatio(a, b, sim.Mean)
+		ratio := pairedRatio(a, b, sim.Mean, usualTail)
 		for _, end := range []float64{ratio.Low, ratio.High} {
 			rest := make([]float64, n)
 			for i := range rest {
 				rest[i] = a[i]/unit - end*b[i]/unit
 			}
-			if e := meanOf(rest); !(math.Abs(math.Abs(e.Value/e.SE)-critical(float64(n-1))) < 1e-6) {
+			if e := meanOf(rest); !(math.Abs(math.Abs(e.Value/e.SE)-critical(float64(n-1), usualTail)) < 1e-6) {
 				t.Fatalf("%+v: t = %v at %v", ratio, e.Value/e.SE, end)
 			}
 		}
@@ -94,7 +94,7 @@ func TestRatioIntervalsCover(t *testing.T) {
 				covered := 0.0
 				for range trials {
 					e := correlated(r, 2, replicates, correlation, law.of)
-					if ratio := pairedRatio(scale(e[0], 1.5), e[1], law.statistic); ratio.Low <= 1.5 && 1.5 <= ratio.High {
+					if ratio := pairedRatio(scale(e[0], 1.5), e[1], law.statistic, usualTail); ratio.Low <= 1.5 && 1.5 <= ratio.High {
 						covered += 1 / float64(trials)
 					}
 				}
@@ -214,16 +214,18 @@ func TestAwkwardErrorsAreCompared(t *testing.T) {
 		want   string // the statistic, then each rank, starred if best
 	}{
 		"a tie":               {"", false, [][]float64{scale(base, 2), base, base}, "mean 3 1.5* 1.5*"},
+		"a tie in rounding":   {"", false, [][]float64{scale(base, 1+1e-13), base}, "mean 1.5* 1.5*"},
+		"a negative loss":     {sim.Median, false, [][]float64{scale(base, -1), scale(base, -2)}, "median 2 1*"},
 		"within accuracy":     {"", false, [][]float64{base, scale(base, 1.002), scale(base, 1.004)}, "mean 1* 2* 3"},
 		"allowed failures":    {"", false, [][]float64{base, with(scale(base, 0.5), 40, nan)}, "mean 2 1*"},
 		"fails when hard":     {"", false, [][]float64{hard, with(scale(hard, 1.5), 40, nan)}, "mean 1* 2"},
 		"fewer replicates":    {"", false, [][]float64{scale(hard[:40], 0.5), hard, scale(hard, 2)}, "mean 1* 2 3"},
 		"too many failures":   {"", false, [][]float64{base, with(scale(base, 0.5), 41, nan)}, "mean 1* 2"},
-		"nothing fitted":      {"", false, [][]float64{with(base, 400, nan), with(base, 400, nan)}, "mean 1.5 1.5"},
+		"nothing fitted":      {"", false, [][]float64{with(base, 400, nan), with(base, 400, nan)}, "mean 0 0"},
 		"an infinite error":   {"", false, [][]float64{base, with(scale(base, 0.5), 20, inf)}, "median 2 1*"},
 		"an infinite mean":    {sim.Mean, false, [][]float64{base, with(scale(base, 0.5), 20, inf)}, "mean 1* 2"},
 		"one infinity":        {sim.Mean, false, [][]float64{base, with(base, 1, inf)}, "mean 1* 2*"},
-		"all infinite":        {"", false, [][]float64{with(base, 400, inf), with(base, 400, inf)}, "median 1.5 1.5"},
+		"all infinite":        {"", false, [][]float64{with(base, 400, inf), with(base, 400, inf)}, "median 0 0"},
 		"no error":            {"", false, [][]float64{base, zeros, zeros}, "mean 3 1.5* 1.5*"},
 		"signs":               {"", true, [][]float64{scale(base, -2), base}, "rms 2 1*"},
 		"signed, heavy tails": {"", true, [][]float64{cauchy, scale(base, -1)}, "median_abs 2 1*"},
@@ -244,9 +246,9 @@ func TestAwkwardErrorsAreCompared(t *testing.T) {
 
 func TestRanksAreAveragedWithinOneNoise(t *testing.T) {
 	x := []float64{1, 1.1, 1.2, 1.3, 1.4, 1.5, 1.6, 1.7}
-	noisy := panelOf("t", false, scale(x, 9), x)
+	noisy, infinite := panelOf("t", false, scale(x, 9), x), scale(x, math.Inf(1))
 	noisy.Noise = store.Named{Name: "normal", Label: "normal"}
-	c := contestOf(Rules{Baseline: "B"}, panelOf("t", false, x, scale(x, 2)), panelOf("u", false, x, x), noisy)
+	c := contestOf(Rules{Baseline: "B"}, panelOf("t", false, x, scale(x, 2)), panelOf("u", false, x, x), noisy, panelOf("v", false, infinite, infinite))
 	if len(c.Rankings) != 1 || !slices.Equal(c.Rankings[0].Places, []Place{{Rank: 1.25, Best: 2}, {Rank: 1.75, Best: 1}}) {
 		t.Errorf("%+v", c.Rankings)
 	}

@@ -7,20 +7,18 @@ import (
 	"github.com/ratebench/ratebench/sim"
 )
 
-const leastSizes = 6
-
 func judgeRate(claim sim.Rate, c *Curve) (Verdict, string) {
 	t := c.trend(claim.Statistic, axes{claim.Log, claim.OfLog})
 	switch {
-	case len(c.Cells) < leastSizes:
-		return Inconclusive, fmt.Sprintf("a verdict needs at least %d sizes, and there are %d", leastSizes, len(c.Cells))
-	case math.IsNaN(t.Drift.Value) || t.unsound:
+	case len(c.Cells) < leastForRate:
+		return Inconclusive, tooFewSizes("verdict", leastForRate, len(c.Cells))
+	case math.IsNaN(t.Drift.Value) || t.Unreliable:
 		return Inconclusive, t.Note
 	case math.IsNaN(t.Drift.Reach):
 		return Inconclusive, tooFewReplicates
 	}
-	margin, printed := c.margin(claim.Margin, t.Statistic)
-	reason := fmt.Sprintf("tail slope %.3f ± %.3f, drift %+.3f%s", t.Tail.Value, t.Tail.Reach, t.Drift.Value, printed)
+	margin := c.margin(claim.Margin, t.Statistic)
+	reason := fmt.Sprintf("tail slope %.3f ± %.3f, drift %+.3f%s", t.Tail.Value, t.Tail.Reach, t.Drift.Value, marginWords(claim.Margin))
 	if claim.OfLog {
 		reason = "on log log n, " + reason
 	}
@@ -51,20 +49,4 @@ func judgeRate(claim sim.Rate, c *Curve) (Verdict, string) {
 	}
 	unclear := math.Abs(t.Drift.Value) < t.Drift.Reach
 	return Inconclusive, reason + "; " + advise(verdict, replicates, unclear, "the slope is still moving, so larger sizes would settle it")
-}
-
-// towards returns how far the interval drift ± reach goes in the direction that
-// closes gap, or 0.
-func towards(gap, drift, reach float64) float64 { return max(reach-math.Copysign(1, gap)*drift, 0) }
-
-// margin returns a claim's margin, and the words that a report must print if
-// that is not the default.
-func (c *Curve) margin(own float64, statistic sim.Statistic) (margin float64, printed string) {
-	switch {
-	case own != 0:
-		return own, fmt.Sprintf(", margin %g", own)
-	case c.squared(statistic):
-		return 2 * defaultMargin, ""
-	}
-	return defaultMargin, ""
 }

@@ -86,20 +86,29 @@ type Curve struct {
 	Trends    []Trend // one for each of the panel's Statistics
 }
 
-// trend fits a statistic of the curve. If that is empty it takes the usual one,
-// or the median in place of a mean that has no standard error.
-func (c *Curve) trend(statistic sim.Statistic, on axes) Trend {
-	unfit := ""
-	if statistic == "" {
-		if statistic = c.usual(""); statistic == sim.Mean {
-			if unfit = meanIsUnfit(c.Cells); unfit != "" {
-				statistic = sim.Median
-			}
+// At returns the cell of size n, or nil.
+func (c *Curve) At(n int) *Cell {
+	for i := range c.Cells {
+		if c.Cells[i].N == n {
+			return &c.Cells[i]
 		}
 	}
+	return nil
+}
+
+// trend fits a statistic of the curve. If that is empty it takes the usual one,
+// or the median in place of a mean that has no standard error.
+func (c *Curve) trend(asked sim.Statistic, on axes) Trend {
+	if c.Metric.Signed { // at a point with few values near, its median has another rate
+		asked = c.usual(asked)
+	}
+	statistic, unfit := footing(asked, c)
 	t := fitTrend(c.Cells, statistic, on, c.squared(statistic))
-	if unfit != "" && t.Note == "" {
-		t.Note = "the median is used, since " + unfit
+	switch {
+	case IsMedian(statistic) && unfit != "":
+		t.Note = cmp.Or(t.Note, "the median is used, since "+unfit)
+	case unfit == heavyTails:
+		t.Note, t.Unreliable = unfit, true
 	}
 	return t
 }

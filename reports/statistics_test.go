@@ -94,6 +94,8 @@ func TestVerdicts(t *testing.T) {
 	quiet := func() float64 { return 1 + 0.01*r.NormFloat64() }
 	curve := func(errors func(float64) float64) *Curve { return synthetic(sizes, 100, errors, quiet) }
 	with := func(c *Curve, change func(*Curve)) *Curve { change(c); return c }
+	signed := func(c *Curve) { c.Metric.Signed = true }
+	cauchy := func() float64 { return r.NormFloat64() / r.NormFloat64() }
 	logged := func(n float64) float64 { return math.Log(n) / math.Sqrt(n) }
 	for name, c := range map[string]struct {
 		curve  *Curve
@@ -101,26 +103,29 @@ func TestVerdicts(t *testing.T) {
 		want   Verdict
 		reason string
 	}{
-		"true":                 {curve(power(-0.4)), sim.Rate{Exponent: -0.4}, Supported, "n = 128..131072"},
-		"within the margin":    {curve(power(-0.375)), sim.Rate{Exponent: -0.4}, Supported, ""},
-		"outside the margin":   {curve(power(-0.36)), sim.Rate{Exponent: -0.4}, Contradicted, ""},
-		"its own margin":       {curve(power(-0.36)), sim.Rate{Exponent: -0.4, Margin: 0.05}, Supported, "margin 0.05"},
-		"a squared metric":     {with(curve(power(-0.75)), func(c *Curve) { c.Metric.Squared = true }), sim.Rate{Exponent: -0.8}, Supported, ""},
-		"too fast":             {curve(power(-0.5)), sim.Rate{Exponent: -0.4}, Contradicted, ""},
-		"faster than a bound":  {curve(power(-0.5)), sim.Rate{Exponent: -0.4, AtMost: true}, Supported, ""},
-		"slower than a bound":  {curve(power(-0.3)), sim.Rate{Exponent: -0.4, AtMost: true}, Contradicted, ""},
-		"a declared logarithm": {curve(logged), sim.Rate{Exponent: -0.5, Log: 1}, Supported, ""},
-		"an undeclared one":    {curve(logged), sim.Rate{Exponent: -0.5}, Inconclusive, "larger sizes"},
-		"drifting away":        {curve(func(n float64) float64 { return 0.01 + math.Pow(n, -0.4) }), sim.Rate{Exponent: -0.4}, Contradicted, ""},
-		"a floor":              {curve(func(n float64) float64 { return 1 + 1/n }), sim.Rate{Exponent: -0.4}, Contradicted, "floor"},
-		"noisy":                {synthetic(sizes, 10, power(-0.4), r.ExpFloat64), sim.Rate{Exponent: -0.4}, Inconclusive, "replicates may settle it"},
-		"five sizes":           {synthetic(sizes[:5], 100, power(-0.4), quiet), sim.Rate{Exponent: -0.4}, Inconclusive, "at least 6 sizes"},
-		"one replicate":        {synthetic(sizes, 1, power(-0.4), quiet), sim.Rate{Exponent: -0.4}, Inconclusive, "too few replicates"},
-		"failures":             {with(curve(power(-0.4)), func(c *Curve) { c.Cells[0].TooManyFailures, c.Cells[0].Failures = true, 1 }), sim.Rate{Exponent: -0.4}, Inconclusive, "failed"},
-		"missing fits":         {with(curve(power(-0.4)), func(c *Curve) { c.Cells[3].Missing = 1 }), sim.Rate{Exponent: -0.4}, Inconclusive, "missing"},
-		"infinite":             {curve(power(1e3)), sim.Rate{Exponent: -0.4}, Inconclusive, "infinite"},
-		"zero":                 {curve(power(-1e3)), sim.Rate{Exponent: -0.4}, Inconclusive, "zero"},
-		"no mean":              {synthetic(sizes, 20000, power(-0.4), func() float64 { return 1 / r.Float64() }), sim.Rate{Exponent: -0.4}, Supported, "median"},
+		"true":                   {curve(power(-0.4)), sim.Rate{Exponent: -0.4}, Supported, "n = 128..131072"},
+		"within the margin":      {curve(power(-0.375)), sim.Rate{Exponent: -0.4}, Supported, ""},
+		"outside the margin":     {curve(power(-0.36)), sim.Rate{Exponent: -0.4}, Contradicted, ""},
+		"its own margin":         {curve(power(-0.36)), sim.Rate{Exponent: -0.4, Margin: 0.05}, Supported, "margin 0.05"},
+		"a squared metric":       {with(curve(power(-0.75)), func(c *Curve) { c.Metric.Squared = true }), sim.Rate{Exponent: -0.8}, Supported, ""},
+		"too fast":               {curve(power(-0.5)), sim.Rate{Exponent: -0.4}, Contradicted, ""},
+		"faster than a bound":    {curve(power(-0.5)), sim.Rate{Exponent: -0.4, AtMost: true}, Supported, ""},
+		"slower than a bound":    {curve(power(-0.3)), sim.Rate{Exponent: -0.4, AtMost: true}, Contradicted, ""},
+		"a declared logarithm":   {curve(logged), sim.Rate{Exponent: -0.5, Log: 1}, Supported, ""},
+		"an undeclared one":      {curve(logged), sim.Rate{Exponent: -0.5}, Inconclusive, "larger sizes"},
+		"drifting away":          {curve(func(n float64) float64 { return 0.01 + math.Pow(n, -0.4) }), sim.Rate{Exponent: -0.4}, Contradicted, ""},
+		"a floor":                {curve(func(n float64) float64 { return 1 + 1/n }), sim.Rate{Exponent: -0.4}, Contradicted, "floor"},
+		"noisy":                  {synthetic(sizes, 10, power(-0.4), r.ExpFloat64), sim.Rate{Exponent: -0.4}, Inconclusive, "replicates may settle it"},
+		"five sizes":             {synthetic(sizes[:5], 100, power(-0.4), quiet), sim.Rate{Exponent: -0.4}, Inconclusive, "at least 6 sizes"},
+		"one replicate":          {synthetic(sizes, 1, power(-0.4), quiet), sim.Rate{Exponent: -0.4}, Inconclusive, "too few replicates"},
+		"failures":               {with(curve(power(-0.4)), func(c *Curve) { c.Cells[0].TooManyFailures, c.Cells[0].Failures = true, 1 }), sim.Rate{Exponent: -0.4}, Inconclusive, "failed"},
+		"missing fits":           {with(curve(power(-0.4)), func(c *Curve) { c.Cells[3].Missing = 1 }), sim.Rate{Exponent: -0.4}, Inconclusive, "missing"},
+		"infinite":               {curve(power(1e3)), sim.Rate{Exponent: -0.4}, Inconclusive, "infinite"},
+		"zero":                   {curve(power(-1e3)), sim.Rate{Exponent: -0.4}, Inconclusive, "zero"},
+		"no mean square":         {with(synthetic(sizes, 200, power(0), cauchy), signed), sim.Rate{Exponent: -2}, Inconclusive, "heavy-tailed"},
+		"no fourth moment":       {with(synthetic(sizes, 2000, power(-0.5), func() float64 { return math.Pow(r.Float64(), -0.4) }), signed), sim.Rate{Statistic: sim.MSE, Exponent: -1}, Inconclusive, "heavy-tailed"},
+		"no mean, but asked for": {synthetic(sizes, 2000, power(0), func() float64 { return 1 / r.Float64() }), sim.Rate{Statistic: sim.Mean, Exponent: -2}, Inconclusive, "heavy-tailed"},
+		"no mean":                {synthetic(sizes, 20000, power(-0.4), func() float64 { return 1 / r.Float64() }), sim.Rate{Exponent: -0.4}, Supported, "median"},
 	} {
 		if f := judge(store.NewClaim(c.claim), store.Scenario{}, c.curve, c.curve); f.Verdict != c.want || !strings.Contains(f.Reason, c.reason) {
 			t.Errorf("%s: %s (%s)", name, f.Verdict, f.Reason)
@@ -133,7 +138,7 @@ func TestOrdinarySkewKeepsTheMean(t *testing.T) {
 	for _, replicates := range []int{30, 100, 1000} {
 		for range 100 {
 			c := synthetic(sim.Doubling(128, 131072), replicates, power(-1), func() float64 { return math.Pow(r.NormFloat64(), 2) })
-			if why := meanIsUnfit(c.Cells); why != "" {
+			if why := whyUnfit(sim.Mean, c.Cells); why != "" {
 				t.Fatalf("χ² errors, %d replicates: %s", replicates, why)
 			}
 		}

@@ -57,6 +57,13 @@ func (s Summary) Of(statistic sim.Statistic) Estimate {
 	return s.Mean
 }
 
+// Reach returns the half-width of a statistic's 95% interval.
+func (s Summary) Reach(statistic sim.Statistic) float64 { return s.reach(statistic, usualTail) }
+
+func (s Summary) reach(statistic sim.Statistic, tail float64) float64 {
+	return s.Of(statistic).SE * critical(float64(max(s.Count-1, 1)), tail)
+}
+
 // Summarize describes values, leaving out NaNs. Sums run in the order given.
 func Summarize(values []float64) Summary {
 	s := Summary{Mean: noEstimate, Median: noEstimate, Variance: noEstimate, RMS: noEstimate, medianAbs: noEstimate}

@@ -33,7 +33,7 @@ type Trend struct {
 
 	Nearest float64 // the familiar exponent nearest to Tail, or NaN if none is near
 
-	unsound bool // the intervals do not hold, for the reason in Note
+	Unreliable bool // the intervals do not hold, for the reason in Note
 }
 
 // A point is one cell on the log-log scale.
@@ -69,9 +69,9 @@ func fitTrend(cells []Cell, statistic sim.Statistic, on axes, squared bool) Tren
 		relative := e.SE / e.Value
 		points[i] = point{x, y, relative * relative, float64(c.Count - 1)}
 		if why := c.unsound[statistic]; why != "" {
-			t.Note, t.unsound = why, true
+			t.Note, t.Unreliable = why, true
 		} else if statistic == sim.Bias && math.Abs(relative) > 0.5 && t.Note == "" {
-			t.Note, t.unsound = "the bias is within noise at some sizes", true
+			t.Note, t.Unreliable = "the bias is within noise at some sizes", true
 		}
 	}
 	// With an odd count, both halves take the middle size.
@@ -102,7 +102,7 @@ func fitTrend(cells []Cell, statistic sim.Statistic, on axes, squared bool) Tren
 	if !(math.Abs(last.Value-t.Nearest)+last.Reach < 0.25*unit) {
 		t.Nearest = math.NaN()
 	}
-	if math.Abs(last.Value) < 0.05*unit && last.Reach < 0.1*unit && !t.unsound {
+	if math.Abs(last.Value) < 0.05*unit && last.Reach < 0.1*unit && !t.Unreliable {
 		t.Note = "the error has reached a floor"
 	}
 	return t
@@ -153,47 +153,24 @@ func combine(points []point, weights []float64) (s Slope) {
 	case math.IsNaN(s.Value+variance) || math.IsInf(variance, 0):
 		s.Reach = math.NaN()
 	case spread > 0:
-		s.Reach = critical(variance*variance/spread) * math.Sqrt(variance)
+		s.Reach = critical(variance*variance/spread, usualTail) * math.Sqrt(variance)
 	}
 	return s
 }
 
-// critical returns the 97.5% point of Student's t.
-func critical(freedom float64) float64 {
-	if freedom > 1000 { // the first term of Fisher's expansion is then good to 3e-6
+// usualTail is the chance that a 95% interval misses on one side.
+const usualTail = 0.025
+
+// critical returns the point that Student's t exceeds with the chance tail.
+func critical(freedom, tail float64) float64 {
+	if freedom > 1000 && tail == usualTail { // the first term of Fisher's expansion is then good to 3e-6
 		const z = 1.959963984540054
 		return z + (z*z*z+z)/(4*freedom)
 	}
-	return distuv.StudentsT{Sigma: 1, Nu: freedom}.Quantile(0.975)
-}
-
-// jointCritical is critical for count intervals that must all hold (Bonferroni).
-func jointCritical(freedom float64, count int) float64 {
-	return distuv.StudentsT{Sigma: 1, Nu: freedom}.Quantile(1 - 0.025/float64(count))
+	return distuv.StudentsT{Sigma: 1, Nu: freedom}.Quantile(1 - tail)
 }
 
 func nearestFamiliar(slope float64) float64 {
 	familiar := []float64{0, -1.0 / 5, -1.0 / 4, -1.0 / 3, -2.0 / 5, -1.0 / 2, -2.0 / 3, -1}
 	return slices.MinFunc(familiar, func(a, b float64) int { return cmp.Compare(math.Abs(a-slope), math.Abs(b-slope)) })
-}
-
-const (
-	infiniteMean = "the mean is infinite"
-	heavyTails   = "the errors are too heavy-tailed for a mean"
-)
-
-// meanIsUnfit says why a distance's mean has no standard error, or returns "".
-// That needs a tail index above 2; the sizes are pooled to judge it.
-func meanIsUnfit(cells []Cell) string {
-	sum, count := 0.0, 0.0
-	for _, c := range cells {
-		if c.Infinite > 0 {
-			return infiniteMean
-		}
-		sum, count = sum+c.tailSum, count+float64(c.tailCount)
-	}
-	if sum/count*(1-2/math.Sqrt(count)) > 0.5 {
-		return heavyTails
-	}
-	return ""
 }

@@ -55,21 +55,13 @@ func usualStatistic(c *reports.Contest) sim.Statistic {
 
 func lacking(c *reports.Cell) int { return c.Asked() - c.Count }
 
-// caveatOf says why an entry's statistic cannot be trusted, or returns "".
-func caveatOf(e reports.Entry, s sim.Statistic) string {
-	if e.HeavyTailed && s == sim.Mean {
-		return "the errors are too heavy-tailed for a mean"
-	}
-	return e.Cell.Caveat(s)
-}
-
 // errorGrid holds what the estimators are compared by, and their average ranks.
 func errorGrid(c *reports.Contest) grid {
 	p, usual := c.Panels[0], usualStatistic(c)
 	g := newGrid(c, "", p.Words(usual)+p.Unit(), "Monte Carlo standard errors", func(m *reports.Comparison, e reports.Entry) figure {
 		f := estimateFigure(e.Cell.Of(m.Statistic))
 		f.best, f.median, f.lacking = e.Best, m.Statistic != usual, lacking(e.Cell)
-		f.doubtful = caveatOf(e, m.Statistic) != ""
+		f.doubtful = e.Caveat(m.Statistic) != ""
 		return f
 	})
 	g.summarize("average rank", func(p reports.Place) string { return fixed(p.Rank, 2) })
@@ -127,7 +119,7 @@ func otherGrids(c *reports.Contest) (grids []grid) {
 		title := strings.Replace(p.Words(s), "Absolute mean", "Mean", 1) // a table keeps the sign
 		grids = append(grids, newGrid(c, string(s), title+p.Unit(), "Monte Carlo standard errors", func(_ *reports.Comparison, e reports.Entry) figure {
 			f := estimateFigure(e.Cell.Of(s))
-			f.doubtful, f.lacking = e.Cell.Caveat(s) != "", lacking(e.Cell)
+			f.doubtful, f.lacking = e.Caveat(s) != "", lacking(e.Cell)
 			return f
 		}))
 	}
@@ -139,7 +131,7 @@ func ratioGrid(c *reports.Contest) grid {
 	return newGrid(c, "ratios", c.Panels[0].Words(usual)+" over that of "+c.Baseline.Label, "95% intervals from paired samples",
 		func(m *reports.Comparison, e reports.Entry) figure {
 			f := ratioFigure(e.ToBaseline)
-			f.median, f.lacking = m.Statistic != usual, e.Cell.Replicates+e.Cell.Missing-e.ToBaseline.Pairs
+			f.median, f.lacking = m.Statistic != usual, e.Cell.Asked()-e.ToBaseline.Pairs
 			return f
 		})
 }
@@ -158,9 +150,9 @@ func slopeGrid(c *reports.Contest) grid {
 					f.low, f.high = fixed(s.Low(), 3), fixed(s.High(), 3)
 				}
 			}
+			f.doubtful = t.Unreliable
 			for i := range curve.Cells {
 				f.lacking += lacking(&curve.Cells[i])
-				f.doubtful = f.doubtful || curve.Cells[i].Caveat(t.Statistic) != ""
 			}
 			l.figures[slices.IndexFunc(c.Estimators, func(e store.Named) bool { return e.Name == curve.Estimator.Name })] = f
 		}

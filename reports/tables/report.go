@@ -116,7 +116,7 @@ func errorTable(contest *reports.Contest, comparisons []*reports.Comparison, o O
 			entry := entries[&c.Cells[i]]
 			for _, s := range statistics {
 				f := estimateFigure(cell.Of(s))
-				caveat := caveatOf(entry, s)
+				caveat := entry.Caveat(s)
 				if f.best, f.doubtful = entry.Best && s == comparedBy, caveat != ""; f.doubtful {
 					caveats = appendNew(caveats, caveat)
 				}

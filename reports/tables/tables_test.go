@@ -1,6 +1,7 @@
 package tables
 
 import (
+	"math"
 	"slices"
 	"strings"
 	"testing"
@@ -26,14 +27,17 @@ func TestLongNamesStayApartInLaTeX(t *testing.T) {
 }
 
 func TestAHeavyTailedMeanIsMarkedInEveryTable(t *testing.T) {
+	pareto := make([]float64, 2500)
+	for i := range pareto {
+		pareto[i] = math.Pow(float64(i+1), -2)
+	}
 	p := &reports.Panel{}
-	c := &reports.Curve{Panel: p, Cells: []reports.Cell{{N: 10, Summary: reports.Summarize([]float64{1, 2, 90})}}, Trends: []reports.Trend{{Statistic: sim.Mean}}}
-	p.Curves = []*reports.Curve{c}
-	contest := &reports.Contest{Panels: []*reports.Panel{p}, Estimators: make([]store.Named, 1), Comparisons: []*reports.Comparison{
-		{Panel: p, N: 10, Statistic: sim.Mean, Entries: []reports.Entry{{Cell: &c.Cells[0], HeavyTailed: true}}},
-	}}
+	p.Curves = []*reports.Curve{{Panel: p, Cells: []reports.Cell{{N: 10, Summary: reports.Summarize(pareto)}}, Trends: []reports.Trend{{Statistic: sim.Mean}}}}
+	r := &reports.Report{Panels: []*reports.Panel{p}}
+	r.Compare(reports.Rules{Statistic: sim.Mean})
+	contest := r.Contests[0]
 	for _, table := range append(errorGrid(contest).tables(), errorTable(contest, contest.Comparisons, Options{})) {
-		if text := string(Text(table)); !strings.Contains(text, "(?) 31") {
+		if text := string(Text(table)); !strings.Contains(text, "(?) 0.00066") { // π²/6 over 2500
 			t.Error(text)
 		}
 	}
