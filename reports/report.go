@@ -1,7 +1,8 @@
 // Package reports turns a stored run into summaries, rates and verdicts.
 //
-// It reads only the store, so it can report a run made by any program.
-// Packages tables and plots render what it computes.
+// It reads only the store, so it can report a run made by any program. It knows
+// nothing of files or formats: packages tables, figures, html and junit render
+// what it computes, and package gate compares two reports.
 package reports
 
 import (
@@ -52,6 +53,11 @@ func setting(truth string, noise store.Named, counts bool) string {
 		truth += " (counts)"
 	}
 	return truth
+}
+
+// Key identifies p as a cell with no estimator or size.
+func (p *Panel) Key() store.Cell {
+	return store.Cell{Scenario: p.Scenario, Truth: p.Truth.Name, Noise: p.Noise.Name, Counts: p.Counts, Metric: p.Metric.Name}
 }
 
 // Derived reports whether p is made from other panels: a profile's integrals,

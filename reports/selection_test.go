@@ -3,10 +3,8 @@ package reports
 import (
 	"math"
 	"slices"
-	"strings"
 	"testing"
 
-	"github.com/ratebench/ratebench/reports/plots"
 	"github.com/ratebench/ratebench/sim"
 	"github.com/ratebench/ratebench/sim/store"
 )
@@ -63,21 +61,5 @@ func TestAWorstCaseKeepsTheTruthsBehindIt(t *testing.T) {
 	part, err := r.Select(Selection{Truths: []string{sim.Worst}})
 	if err != nil || len(part.Panels) != 1 || len(part.Request) == 0 || part.Request[0].Truths[0].Name != "t" {
 		t.Errorf("%+v, %v", part, err)
-	}
-}
-
-func TestFiguresSayWhatTheyLeaveOut(t *testing.T) {
-	part, err := sweptReport().Select(Selection{Scenarios: []string{"swept"}})
-	if err != nil {
-		t.Fatal(err)
-	}
-	svg, err := part.Figures()[0].Draw(plots.Inline)
-	for _, want := range []string{"Median", "infinity"} {
-		if !strings.Contains(string(svg), want) {
-			t.Errorf("the figure lacks %q (%v)", want, err)
-		}
-	}
-	if note := part.footnote("Bars", panelOf("t", false, []float64{1})); note != "1 replicate, seed 0." {
-		t.Error(note)
 	}
 }

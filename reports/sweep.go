@@ -1,10 +1,9 @@
 package reports
 
 import (
-	"cmp"
-	"math"
 	"slices"
 
+	"github.com/ratebench/ratebench/sim"
 	"github.com/ratebench/ratebench/sim/store"
 )
 
@@ -33,6 +32,16 @@ func (s *Sweep) Setting() string {
 	return s.Panel.Setting()
 }
 
+// Statistic returns what its series are compared by.
+func (s *Sweep) Statistic() sim.Statistic {
+	var curves []*Curve
+	for _, series := range s.Series {
+		curves = append(curves, series.Curves...)
+	}
+	statistic, _ := footing("", curves...)
+	return statistic
+}
+
 // Sweeps returns the report's sweeps, in the order of the request.
 func (r *Report) Sweeps() (sweeps []*Sweep) {
 	type key struct {
@@ -41,7 +50,7 @@ func (r *Report) Sweeps() (sweeps []*Sweep) {
 	}
 	panels, found := map[store.Cell]*Panel{}, map[key]*Sweep{}
 	for _, p := range r.Shown() {
-		panels[p.key()] = p
+		panels[p.Key()] = p
 	}
 	for _, s := range r.Request {
 		if s.Sweep == nil {
@@ -67,11 +76,6 @@ func (r *Report) Sweeps() (sweeps []*Sweep) {
 	return slices.DeleteFunc(sweeps, func(s *Sweep) bool { return s.Series == nil })
 }
 
-// key identifies p as a cell with no estimator or size.
-func (p *Panel) key() store.Cell {
-	return store.Cell{Scenario: p.Scenario, Truth: p.Truth.Name, Noise: p.Noise.Name, Counts: p.Counts, Metric: p.Metric.Name}
-}
-
 // add puts the cells that p has for a scenario into their series.
 func (s *Sweep) add(p *Panel, at *store.Scenario) {
 	for _, c := range p.Curves {
@@ -89,46 +93,4 @@ func (s *Sweep) add(p *Panel, at *store.Scenario) {
 			series.Curves = slices.Insert(series.Curves, k, c)
 		}
 	}
-}
-
-// plotsAgainstSize reports whether some curve of p has several sizes, and few enough
-// belong to a sweep that a plot against n can still be read.
-func (r *Report) plotsAgainstSize(p *Panel) bool {
-	return slices.ContainsFunc(p.Curves, func(c *Curve) bool { return len(c.Cells) > 1 }) && !(r.swept(p) && len(p.Curves) > 8)
-}
-
-// swept reports whether p is part of a sweep.
-func (r *Report) swept(p *Panel) bool {
-	return slices.ContainsFunc(r.Request, func(s store.Scenario) bool {
-		return s.Sweep != nil && s.Cell(p.Truth.Name, "", p.Metric.Name, 0) == p.key() && slices.Contains(s.Truths, p.Truth)
-	})
-}
-
-// Typical returns the replicate of size n that is nearest to the median error of
-// all the curves, by its ranks. It is 0 if none has a successful fit.
-func Typical(curves []*Curve, n int) (replicate int) {
-	var cells []*Cell
-	shared := math.MaxInt
-	for _, c := range curves {
-		if cell := c.At(n); cell != nil && cell.Count > 0 {
-			cells, shared = append(cells, cell), min(shared, len(cell.values), 200) // a few are enough to choose among
-		}
-	}
-	if cells == nil {
-		return 0
-	}
-	distance := make([]float64, shared)
-	for _, cell := range cells {
-		values := cell.values[:shared]
-		for i, v := range values {
-			rank := 0.0
-			for _, other := range values {
-				rank += float64(cmp.Compare(math.Abs(v), math.Abs(other)))
-			}
-			if distance[i] += rank * rank; math.IsNaN(v) {
-				distance[i] += float64(len(cells) * shared * shared)
-			}
-		}
-	}
-	return slices.Index(distance, slices.Min(distance)) + 1
 }

@@ -1,8 +1,6 @@
 package reports
 
 import (
-	"fmt"
-	"regexp"
 	"strings"
 
 	"github.com/ratebench/ratebench/sim"
@@ -35,31 +33,4 @@ func MetricWords(name string) string {
 		return words + " (" + keys + ")"
 	}
 	return words
-}
-
-var unsafeInName = regexp.MustCompile(`[^a-z0-9]+`)
-
-// Slug joins texts into a name that is safe for a file on any system.
-func Slug(texts ...string) string {
-	parts := make([]string, len(texts))
-	for i, text := range texts {
-		part := unsafeInName.ReplaceAllString(strings.ToLower(text), "-")
-		if parts[i] = strings.Trim(part[:min(len(part), 40)], "-"); parts[i] == "" {
-			parts[i] = "x"
-		}
-	}
-	return strings.Join(parts, "_")
-}
-
-// FileNames holds the names that have been given out in one folder.
-type FileNames map[string]bool
-
-// Take gives out name or, if that is taken, name with the first free number.
-func (taken FileNames) Take(name string) string {
-	free := name
-	for i := 2; taken[free]; i++ {
-		free = fmt.Sprintf("%s_%d", name, i)
-	}
-	taken[free] = true
-	return free
 }

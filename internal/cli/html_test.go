@@ -30,8 +30,12 @@ func awkwardPage(t *testing.T) (dir string) {
 }
 
 func TestPageHasItsPartsInOrder(t *testing.T) {
-	page := read(t, awkwardPage(t), htmlName)
-	at := 0
+	dir, part := awkwardPage(t), t.TempDir()
+	bench(nil, "report --truth cauchy --estimator kde --formats html", dir, "--out", part).want(t, 0)
+	if !regexp.MustCompile(`<pre>bench run .*\nbench report --truth cauchy `).MatchString(read(t, part, htmlName)) {
+		t.Error("the page of a selection lacks the commands that make it")
+	}
+	page, at := read(t, dir, htmlName), 0
 	for _, part := range []string{
 		`id="verdicts"`, "inconclusive", `id="plots"`, "<svg", `id="tables"`, "<table", `id="truths"`, "<svg", "cauchy, replicate",
 		`id="failures"`, "the first, replicate", `id="reproduce"`, "bench run --truth gamma:shape=0.5",

@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/ratebench/ratebench/reports"
+	"github.com/ratebench/ratebench/reports/figures"
 	"github.com/ratebench/ratebench/reports/plots"
 	"github.com/ratebench/ratebench/runners"
 	"github.com/ratebench/ratebench/sim"
@@ -35,7 +36,7 @@ type portrait struct {
 }
 
 // portraits returns a picture of each truth in r, and the file that keeps them.
-func (a *app) portraits(dir string, r *reports.Report) (figures []reports.Figure, files []store.File) {
+func (a *app) portraits(dir string, r *reports.Report) (pictures []figures.Figure, files []store.File) {
 	var kept []portrait
 	if data, err := os.ReadFile(filepath.Join(dir, portraitsName)); err == nil && json.Unmarshal(data, &kept) != nil {
 		kept = nil
@@ -57,22 +58,22 @@ func (a *app) portraits(dir string, r *reports.Report) (figures []reports.Figure
 		if i < 0 {
 			drawn, complete := a.portray(r.Seed, p, curves, n, replicate)
 			if !complete {
-				figures = append(figures, drawn.figure())
+				pictures = append(pictures, drawn.figure())
 				continue
 			}
 			drawn.Of = of
 			i, kept = len(kept), append(kept, drawn)
 		}
-		figures = append(figures, kept[i].figure())
+		pictures = append(pictures, kept[i].figure())
 	}
 	if data, err := json.Marshal(kept); err == nil && len(kept) > known {
 		files = []store.File{{Name: portraitsName, Data: data}}
 	}
-	return figures, files
+	return pictures, files
 }
 
-func (p portrait) figure() reports.Figure {
-	f := reports.Figure{Caption: p.Caption}
+func (p portrait) figure() figures.Figure {
+	f := figures.Figure{Caption: p.Caption}
 	if p.Charts != nil {
 		f.Draw = func(format string) ([]byte, error) { return plots.Curves(format, p.Charts...) }
 	}

@@ -14,7 +14,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/ratebench/ratebench/reports"
+	"github.com/ratebench/ratebench/internal/filename"
 	"github.com/ratebench/ratebench/reports/tables"
 	"github.com/ratebench/ratebench/runners"
 	"github.com/ratebench/ratebench/sim"
@@ -154,7 +154,7 @@ func (a *app) saveReplay(s *scene, dir, title string, fit *storedFit, f replayFl
 	if f.plot != "" {
 		err = s.save(f.plot, title, "")
 	} else {
-		slug := reports.Slug("replay", fit.scenario, fit.truth.Label, fit.estimator.Label, strconv.Itoa(fit.n), strconv.Itoa(fit.replicate))
+		slug := filename.Slug("replay", fit.scenario, fit.truth.Label, fit.estimator.Label, strconv.Itoa(fit.n), strconv.Itoa(fit.replicate))
 		name := path.Join(plotsName, slug+".png")
 		f.plot, err = filepath.Join(dir, name), s.saveDerived(dir, name, title)
 	}

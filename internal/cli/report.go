@@ -15,6 +15,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/ratebench/ratebench/reports"
+	"github.com/ratebench/ratebench/reports/figures"
 	"github.com/ratebench/ratebench/reports/plots"
 	"github.com/ratebench/ratebench/reports/tables"
 	"github.com/ratebench/ratebench/runners"
@@ -204,7 +205,7 @@ func (a *app) derive(dir *store.Dir, r *reports.Report, o output) ([]store.File,
 	}
 	var page, cases []store.File
 	if o.has("html") {
-		page, err = a.htmlFiles(dir, r, all)
+		page, err = a.htmlFiles(dir, r, all, o.view)
 	}
 	if err == nil && o.has("junit") {
 		cases, err = junitFiles(r, o.strict)
@@ -216,12 +217,12 @@ func (o output) plots(r *reports.Report) ([]store.File, error) {
 	if !slices.ContainsFunc(plotFormats, o.has) {
 		return nil, nil
 	}
-	figures := r.Figures()
+	all := figures.Of(r)
 	var group errgroup.Group
 	group.SetLimit(min(runtime.GOMAXPROCS(0), 8))
-	files := make([]store.File, len(figures)*len(plotFormats))
+	files := make([]store.File, len(all)*len(plotFormats))
 	for i := range files {
-		figure, format := figures[i/len(plotFormats)], plotFormats[i%len(plotFormats)]
+		figure, format := all[i/len(plotFormats)], plotFormats[i%len(plotFormats)]
 		if o.has(format) {
 			group.Go(func() (err error) {
 				files[i].Name = path.Join(plotsName, figure.Name+"."+format)

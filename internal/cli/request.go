@@ -12,7 +12,7 @@ import (
 
 	"github.com/spf13/pflag"
 
-	"github.com/ratebench/ratebench/reports"
+	"github.com/ratebench/ratebench/internal/filename"
 	"github.com/ratebench/ratebench/scenarios"
 	"github.com/ratebench/ratebench/scenarios/catalog"
 	"github.com/ratebench/ratebench/sim"
@@ -139,7 +139,7 @@ func (a *app) named(names []string) (list []sim.Scenario, dirName string, err er
 			return nil, "", spec.Unknown("scenario", name, known)
 		}
 	}
-	return list, reports.Slug(names[:min(len(names), 5)]...), nil
+	return list, filename.Slug(names[:min(len(names), 5)]...), nil
 }
 
 func (r request) adHoc() (s sim.Scenario, err error) {

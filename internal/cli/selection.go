@@ -9,6 +9,7 @@ import (
 	"github.com/cespare/xxhash/v2"
 	"github.com/spf13/pflag"
 
+	"github.com/ratebench/ratebench/internal/filename"
 	"github.com/ratebench/ratebench/reports"
 	"github.com/ratebench/ratebench/sim/spec"
 )
@@ -73,5 +74,5 @@ func (v view) folder(baseline string) string {
 		return ""
 	}
 	whole := fmt.Sprintf("%q %v %v %q %q", [][]string{v.Scenarios, v.Metrics, v.Estimators, v.Truths}, v.Sizes, v.factor, v.statistic, baseline)
-	return path.Join(selectionsName, fmt.Sprintf("%s_%08x", reports.Slug(strings.Join(words, " ")), uint32(xxhash.Sum64String(whole))))
+	return path.Join(selectionsName, fmt.Sprintf("%s_%08x", filename.Slug(strings.Join(words, " ")), uint32(xxhash.Sum64String(whole))))
 }

@@ -25,11 +25,3 @@ func TwoPoints(variance, third float64) (x, w [2]float64) {
 	below, above := min(far, -variance/far), max(far, -variance/far)
 	return [2]float64{below, above}, [2]float64{above / (above - below), -below / (above - below)}
 }
-
-// Sum adds in a fixed order. The result of floats.Sum depends on how x is aligned.
-func Sum(x []float64) (total float64) {
-	for _, v := range x {
-		total += v
-	}
-	return total
-}

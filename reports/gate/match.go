@@ -22,7 +22,9 @@ var keys = []func(*reports.Curve) store.Cell{
 }
 
 func key(c *reports.Curve, truth, estimator string) store.Cell {
-	return store.Cell{Scenario: c.Scenario, Truth: truth, Noise: c.Noise.Name, Counts: c.Counts, Estimator: estimator, Metric: c.Metric.Name}
+	key := c.Key()
+	key.Truth, key.Estimator = truth, estimator
+	return key
 }
 
 func placeOf(c *reports.Curve) Place {

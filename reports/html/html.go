@@ -13,6 +13,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/ratebench/ratebench/reports"
+	"github.com/ratebench/ratebench/reports/figures"
 	"github.com/ratebench/ratebench/reports/plots"
 	"github.com/ratebench/ratebench/reports/tables"
 )
@@ -24,9 +25,9 @@ type Page struct {
 
 	// Truths are pictures of each truth with typical estimates. One with no Draw
 	// has only its caption, which says why.
-	Truths []reports.Figure
+	Truths []figures.Figure
 
-	Command string // a shell command that reproduces the run
+	Command string // shell commands that make the page again
 }
 
 //go:embed page.html
@@ -86,7 +87,7 @@ func (p Page) Render() ([]byte, error) {
 	}
 	v.Results = append(v.Results, errorTables...)
 	var err error
-	if v.Plots, err = draw(slices.DeleteFunc(p.Report.Figures(), func(f reports.Figure) bool { return f.Caption == "" })); err != nil {
+	if v.Plots, err = draw(slices.DeleteFunc(figures.Of(p.Report), func(f figures.Figure) bool { return f.Caption == "" })); err != nil {
 		return nil, err
 	}
 	if v.Portraits, err = draw(p.Truths); err != nil {
@@ -98,11 +99,11 @@ func (p Page) Render() ([]byte, error) {
 	return page.Bytes(), err
 }
 
-func draw(figures []reports.Figure) ([]picture, error) {
-	pictures := make([]picture, len(figures))
+func draw(list []figures.Figure) ([]picture, error) {
+	pictures := make([]picture, len(list))
 	var group errgroup.Group
 	group.SetLimit(runtime.GOMAXPROCS(0))
-	for i, f := range figures {
+	for i, f := range list {
 		if pictures[i].Caption = f.Caption; f.Draw == nil {
 			continue
 		}

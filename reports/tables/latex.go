@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/ratebench/ratebench/internal/filename"
 	"github.com/ratebench/ratebench/reports"
 	"github.com/ratebench/ratebench/sim/store"
 )
@@ -19,7 +20,7 @@ const LaTeXFolder = "tex"
 func LaTeX(r *reports.Report, o Options) []store.File {
 	files := []store.File{{Name: "methods.tex", Data: methods(r)}}
 	document := []byte(texOpening)
-	taken := reports.FileNames{}
+	taken := filename.Taken{}
 	for _, c := range r.Contests {
 		errors := errorGrid(c)
 		if o.Times {
@@ -34,7 +35,7 @@ func LaTeX(r *reports.Report, o Options) []store.File {
 			parts = append(parts, "worst")
 		}
 		for _, g := range append(grids, slopeGrid(c)) {
-			for _, t := range g.tabulars(reports.Slug(parts...)) {
+			for _, t := range g.tabulars(filename.Slug(parts...)) {
 				name := taken.Take(t.name)
 				files = append(files, store.File{Name: name + ".tex", Data: t.source()})
 				document = fmt.Appendf(document, "\n\\begin{table}[!htbp]\n\\centering\n\\caption{%s}\n\\label{tab:%s}\n\\smallskip\n\\input{\\here %[2]s.tex}\n\\end{table}\n", t.caption, name)

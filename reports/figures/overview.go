@@ -1,9 +1,10 @@
-package reports
+package figures
 
 import (
 	"fmt"
 	"slices"
 
+	"github.com/ratebench/ratebench/reports"
 	"github.com/ratebench/ratebench/reports/plots"
 	"github.com/ratebench/ratebench/sim/store"
 )
@@ -14,16 +15,16 @@ const mostMultiples = 24
 // addOverviews adds the figures that gather the truths of a scenario.
 func (g *gallery) addOverviews() {
 	var order []store.Cell
-	families := map[store.Cell][]*Panel{}
+	families := map[store.Cell][]*reports.Panel{}
 	for _, p := range g.Shown() {
-		key := p.key()
+		key := p.Key()
 		if key.Truth = ""; families[key] == nil {
 			order = append(order, key)
 		}
 		families[key] = append(families[key], p)
 	}
 	for _, key := range order {
-		var curved, single []*Panel
+		var curved, single []*reports.Panel
 		for _, p := range families[key] {
 			if g.plotsAgainstSize(p) {
 				curved = append(curved, p)
@@ -44,7 +45,7 @@ func (g *gallery) addOverviews() {
 }
 
 // familyOf returns the name of a figure of panels that differ only in their truth, and its note.
-func (g *gallery) familyOf(panels []*Panel, kind ...string) (name []string, note plots.Text) {
+func (g *gallery) familyOf(panels []*reports.Panel, kind ...string) (name []string, note plots.Text) {
 	p, samples := panels[0], ""
 	name = []string{p.Scenario, p.Metric.Name}
 	if p.Noise.Name != "" {
@@ -56,7 +57,7 @@ func (g *gallery) familyOf(panels []*Panel, kind ...string) (name []string, note
 	return append(name, kind...), plots.Plain(samples + g.footnote("Bars", panels...))
 }
 
-func (g *gallery) addMultiples(panels []*Panel) {
+func (g *gallery) addMultiples(panels []*reports.Panel) {
 	name, note := g.familyOf(panels, "overview")
 	statistic := sharedStatistic(0, panels...)
 	figures := make([]plots.Figure, len(panels))
@@ -72,13 +73,13 @@ func (g *gallery) addMultiples(panels []*Panel) {
 
 // addSettling adds, if the panels have a rate claim, each estimator's local slopes
 // on all of their truths.
-func (g *gallery) addSettling(panels []*Panel) {
-	claimed := func(c *Curve) bool {
-		return slices.ContainsFunc(g.Findings, func(f Finding) bool { return f.Curve == c && f.Claim.Rate != nil })
+func (g *gallery) addSettling(panels []*reports.Panel) {
+	claimed := func(c *reports.Curve) bool {
+		return slices.ContainsFunc(g.Findings, func(f reports.Finding) bool { return f.Curve == c && f.Claim.Rate != nil })
 	}
 	var order []string
 	var rates []plots.Reference // those claimed for any of the estimators
-	curves := map[string][]*Curve{}
+	curves := map[string][]*reports.Curve{}
 	for _, p := range panels {
 		for _, c := range p.Curves {
 			if curves[c.Estimator.Label] == nil {
@@ -87,7 +88,7 @@ func (g *gallery) addSettling(panels []*Panel) {
 			curves[c.Estimator.Label] = append(curves[c.Estimator.Label], c)
 			if claimed(c) {
 				exponent := g.referenceExponent(c, 0)
-				rates = append(rates, plots.Reference{Label: plots.Plain(minus(Fraction(exponent))), Exponent: exponent})
+				rates = append(rates, plots.Reference{Label: plots.Plain(minus(reports.Fraction(exponent))), Exponent: exponent})
 			}
 		}
 	}
@@ -109,7 +110,7 @@ func (g *gallery) addSettling(panels []*Panel) {
 }
 
 // addDots adds the figure of panels whose curves have one size each.
-func (g *gallery) addDots(panels []*Panel) {
+func (g *gallery) addDots(panels []*reports.Panel) {
 	name, note := g.familyOf(panels, "overview")
 	statistic := sharedStatistic(0, panels...)
 	f := plots.Figure{YLabel: errorWords(panels[0], statistic), Note: note}
@@ -135,29 +136,4 @@ func (g *gallery) addDots(panels []*Panel) {
 		Caption: name[0] + ": " + name[1],
 		Draw:    func(format string) ([]byte, error) { return plots.Dots(f, rows, format) },
 	}, name...)
-}
-
-func (g *gallery) addSweep(s *Sweep) {
-	var curves []*Curve
-	for _, series := range s.Series {
-		curves = append(curves, series.Curves...)
-	}
-	statistic, _ := footing("", curves...)
-	f := plots.Figure{
-		Title:  plots.Text{{Text: "Truth: " + s.Setting() + "; "}, {Text: "n", Italic: true}, {Text: fmt.Sprint(" = ", s.N)}},
-		XLabel: plots.Plain(s.Parameter), YLabel: errorWords(s.Panel, statistic),
-	}
-	var cells []Cell
-	for _, series := range s.Series {
-		line := plots.Series{Label: plots.Plain(series.Label), Style: g.style(s.Scenario, series.Label)}
-		for i, cell := range series.Cells {
-			line.Points, cells = append(line.Points, pointOf(series.Values[i], *cell, statistic)), append(cells, *cell)
-		}
-		f.Series = append(f.Series, line)
-	}
-	f.Note = plots.Plain(g.footnoteOf("Bars", cells) + " A ring marks any minimum within the range.")
-	g.add(Figure{
-		Caption: fmt.Sprintf("%s: %s on %s against %s", s.Scenario, s.Metric.Name, s.Setting(), s.Parameter),
-		Draw:    func(format string) ([]byte, error) { return plots.Sweep(f, format) },
-	}, s.Scenario, s.Setting(), s.Metric.Name, fmt.Sprint("n", s.N), s.Parameter)
 }
