@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/ratebench/ratebench/estimators/bandwidth/rebin"
+	"github.com/ratebench/ratebench/internal/numeric"
 	"github.com/ratebench/ratebench/internal/piecewise"
 	"github.com/ratebench/ratebench/internal/vec"
 	"github.com/ratebench/ratebench/sim"
@@ -49,13 +50,29 @@ func leastSquares(s *sim.Sample, n, sd float64) (float64, error) {
 }
 
 // doubleKernel minimises the L1 distance between the estimates with the kernels
-// K_h and L_2h, where K is Gaussian and L = 2K - K∗K.
+// K_h and L_2h, where K is Gaussian and L = 2K - K∗K. A peak much narrower than h
+// adds the same at every h, so the distance has plateaus, and the scan ends only
+// where noise alone would exceed the least.
 func doubleKernel(s *sim.Sample, n, sd float64) (float64, error) {
 	origin, unit := frame(s, sd)
 	lo, hi := kernelRange(unit, n)
 	lattices := rebin.Lattices{Sample: s, Origin: origin, Unit: lo / 4.5, Ahead: 5}
 	var taps, padded []float64
-	return Search{Lo: lo, Hi: hi, Widen: true}.Minimize(s, func(h float64) (float64, error) {
+	noise := func(h float64) float64 {
+		level := math.Ilogb(h / lattices.Unit / 4)
+		b, _, err := lattices.At(level, 0)
+		if err != nil {
+			return math.Inf(1)
+		}
+		roots := float64(len(b.Remote))
+		for _, run := range b.Runs {
+			for cell := range slices.Chunk(run.Y, int(8*math.Ldexp(h/lattices.Unit, -level))) {
+				roots += math.Sqrt(numeric.Sum(cell))
+			}
+		}
+		return doubleNoise * roots / n
+	}
+	return Search{Lo: lo, Hi: hi, Widen: true, Floor: noise}.Minimize(s, func(h float64) (float64, error) {
 		level := math.Ilogb(h / lattices.Unit / 4)
 		steps := math.Ldexp(h/lattices.Unit, -level)
 		half := int(doubleReach * steps)
@@ -91,8 +108,14 @@ func holdsOne(weights []float64) bool {
 	return true
 }
 
-// doubleReach is where K_h - L_2h is cut, in bandwidths.
-const doubleReach = 13
+const (
+	// doubleReach is where K_h - L_2h is cut, in bandwidths.
+	doubleReach = 13
+
+	// A stretch of 8h that holds c values adds doubleNoise·√c/n to the distance by
+	// chance. It is √(16R/π), with R the integral of (K - L_2)².
+	doubleNoise = 0.438
+)
 
 // doubleTaps returns K_h - L_2h at whole steps, less the variance that binning
 // has added. The taps sum to zero, as the difference of two kernels must.

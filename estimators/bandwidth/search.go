@@ -33,6 +33,10 @@ type Search struct {
 	// far. That suits an error: when noise has raised it, less smoothing never
 	// brings it back.
 	Rise float64
+
+	// Floor, if not nil, is about the least that the score can be at h or below.
+	// A widened scan goes on across a plateau until that exceeds the best score.
+	Floor func(h float64) float64
 }
 
 // How far a scan is widened.
@@ -151,11 +155,16 @@ func (t *trials) scan() (best, top, bottom float64) {
 	if t.Rise > 0 {
 		patience = perOctave // the rise nearly always comes first
 	}
-	for within := best; low && bottom-best < patience; {
+	falling := func() bool { return bottom-best < patience }
+	for within := best; low && (falling() || t.Floor != nil && t.Floor(t.h(bottom)) < t.at(best)); {
+		wasFalling := falling()
 		bottom++
 		low = visit(bottom)
 		if bottom > t.steps+octavesDown*perOctave || t.at(bottom) == math.Inf(1) {
-			return within, top, t.steps
+			if wasFalling || falling() {
+				return within, top, t.steps
+			}
+			break
 		}
 	}
 	return best, top, bottom
