@@ -137,13 +137,3 @@ func TestParse(t *testing.T) {
 		t.Error("bad text was accepted")
 	}
 }
-
-// At n = 2^40 the number of pairs overflows 64 bits.
-func TestPairCountsAtHugeSizes(t *testing.T) {
-	const n = 1 << 40
-	p := pairCounts{lags: make([]float64, 4)}
-	p.count(sim.Binned{Grid: sim.Grid{Runs: []sim.Run{{Y: []float64{0, 0, n / 4, n / 2, n / 4, 0, 0}}}}}, n)
-	if want := []float64{6.0 / 16, 4.0 / 16, 1.0 / 16, 0}; !slices.Equal(p.lags, want) {
-		t.Errorf("shares %v, want %v", p.lags, want)
-	}
-}

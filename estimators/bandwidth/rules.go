@@ -6,6 +6,7 @@ import (
 	"math"
 
 	"github.com/ratebench/ratebench/internal/numeric"
+	"github.com/ratebench/ratebench/internal/rebin"
 	"github.com/ratebench/ratebench/sim"
 )
 
@@ -81,7 +82,10 @@ var binRules = map[BinRule]formula{
 		return 2 * normalIQR * scale / math.Cbrt(n), nil
 	},
 	Wand: wand,
-	CV:   func(s *sim.Sample, _, _ float64) (float64, error) { return CrossValidate(s, BinsFrom(s, 0)) },
+	CV: func(s *sim.Sample, _, _ float64) (float64, error) {
+		lo, _, _ := BinRange(s) // the sample has a spread
+		return CrossValidate(s, rebin.NewBins(s, 0, lo).Squares)
+	},
 }
 
 func (r KernelRule) String() string { return string(r) }
@@ -127,73 +131,84 @@ func frame(s *sim.Sample, sd float64) (origin, unit float64) {
 	return origin, min(sd, unit)
 }
 
+// newPairs measures the sample in its frame.
+func newPairs(s *sim.Sample, sd float64, r rebin.Resolution) *rebin.Pairs {
+	origin, unit := frame(s, sd)
+	return rebin.NewPairs(s, origin, unit, r)
+}
+
+const sqrt2Pi = math.Sqrt2 * math.SqrtPi
+
 // power is math.Pow for a positive x, at a third of the cost.
 func power(x, y float64) float64 { return math.Exp(y * math.Log(x)) }
 
 // sheatherJones solves the equation of Sheather and Jones. Of several roots it
 // takes the first that it meets, going down from the oversmoothed bandwidth.
 func sheatherJones(s *sim.Sample, n, sd float64) (float64, error) {
-	r := newRoughness(s, sd, fewPilots)
+	r := newPairs(s, sd, rebin.FewPilots)
 	pairs := n / (n - 1)
-	ratio := r.of(2, 1.24*power(n, -1.0/7)) / r.of(3, 1.23*power(n, -1.0/9))
+	ratio := r.Roughness(2, 1.24*power(n, -1.0/7)) / r.Roughness(3, 1.23*power(n, -1.0/9))
 	pilot := 1.357 * power(ratio, 1.0/7)
 	// excess is log h minus the log of the equation's right side.
 	excess := func(logH float64) float64 {
-		return logH + math.Log(2*math.SqrtPi*n*pairs*r.of(2, pilot*math.Exp(logH*5/7)))/5
+		return logH + math.Log(2*math.SqrtPi*n*pairs*r.Roughness(2, pilot*math.Exp(logH*5/7)))/5
 	}
 	a := math.Log(1.144) - math.Log(n)/5
 	fa := excess(a)
 	for range 200 {
-		if r.err != nil {
-			return 0, r.err
+		if r.Err != nil {
+			return 0, r.Err
 		}
 		// The right side grows with h, so no root lies within |fa| of a.
 		b := a - fa - math.Copysign(0.2, fa)
 		fb := excess(b)
 		if fa*fb <= 0 {
-			return r.lattices.Unit * math.Exp(numeric.Root(excess, a, b, fa, fb, 1e-9)), r.err
+			return r.Unit * math.Exp(numeric.Root(excess, a, b, fa, fb, 1e-9)), r.Err
 		}
 		a, fa = b, fb
 	}
 	return 0, errors.New("h=sj found no root of its equation")
 }
 
-// FlagNoRoot marks a fit for which ISJ had no solution.
-const FlagNoRoot = "isj has no root, sj used"
+// oddFactorial[k] is (2k-1)!!.
+var oddFactorial = [...]float64{1, 1, 3, 15, 105, 945, 10395}
+
+// flagNoRoot marks a fit for which ISJ had no solution.
+const flagNoRoot = "isj has no root, sj used"
 
 // improvedSheatherJones takes the first root at which h overtakes the plug-in
 // bandwidth that six stages derive from it, from 0.04 to 4 times unit·n^-1/5.
 func improvedSheatherJones(s *sim.Sample, n, sd float64) (float64, error) {
-	r := newRoughness(s, sd, manyPilots)
-	r.lattices.Ahead = 0 // the scan starts at its finest lattice
+	r := newPairs(s, sd, rebin.ManyPilots)
+	r.Ahead = 0 // the scan starts at its finest lattice
 	excess := func(logH float64) float64 {
-		q := r.of(7, math.Sqrt2*math.Exp(logH))
+		q := r.Roughness(7, math.Sqrt2*math.Exp(logH))
 		for k := 6; k >= 2; k-- {
-			c := 2 * (1 + math.Ldexp(1/math.Sqrt2, -k)) * signedHermite[k][0] / (3 * sqrt2Pi)
-			q = r.of(k, math.Sqrt2*power(c/(n*q), 1/float64(3+2*k)))
+			c := 2 * (1 + math.Ldexp(1/math.Sqrt2, -k)) * oddFactorial[k] / (3 * sqrt2Pi)
+			q = r.Roughness(k, math.Sqrt2*power(c/(n*q), 1/float64(3+2*k)))
 		}
 		return logH + math.Log(2*math.SqrtPi*n*q)/5
 	}
 	a, last := math.Log(0.04)-math.Log(n)/5, math.Log(4)-math.Log(n)/5
-	for fa := excess(a); a < last && r.err == nil; {
+	for fa := excess(a); a < last && r.Err == nil; {
 		// The plug-in bandwidth grows with h, so no root lies below it.
 		b := min(a+max(-fa, 0)+0.1, last)
 		fb := excess(b)
 		if fa < 0 && fb >= 0 {
-			return r.lattices.Unit * math.Exp(numeric.Root(excess, a, b, fa, fb, 1e-9)), r.err
+			return r.Unit * math.Exp(numeric.Root(excess, a, b, fa, fb, 1e-9)), r.Err
 		}
 		a, fa = b, fb
 	}
-	if r.err != nil {
-		return 0, r.err
+	if r.Err != nil {
+		return 0, r.Err
 	}
-	s.Flag(FlagNoRoot)
+	s.Flag(flagNoRoot)
 	return sheatherJones(s, n, sd)
 }
 
 func wand(s *sim.Sample, n, sd float64) (float64, error) {
-	r := newRoughness(s, sd, fewPilots)
-	curvature := r.of(2, math.Sqrt2*power(2/(5*n), 1.0/7))
-	slope := r.of(1, power(math.Sqrt(2/math.Pi)/(curvature*n), 0.2))
-	return r.lattices.Unit * math.Cbrt(6/(slope*n)), r.err
+	r := newPairs(s, sd, rebin.FewPilots)
+	curvature := r.Roughness(2, math.Sqrt2*power(2/(5*n), 1.0/7))
+	slope := r.Roughness(1, power(math.Sqrt(2/math.Pi)/(curvature*n), 0.2))
+	return r.Unit * math.Cbrt(6/(slope*n)), r.Err
 }

@@ -5,9 +5,8 @@ import (
 	"math"
 	"slices"
 
-	"github.com/ratebench/ratebench/estimators/bandwidth/rebin"
 	"github.com/ratebench/ratebench/internal/numeric"
-	"github.com/ratebench/ratebench/internal/piecewise"
+	"github.com/ratebench/ratebench/internal/rebin"
 	"github.com/ratebench/ratebench/internal/vec"
 	"github.com/ratebench/ratebench/sim"
 )
@@ -38,14 +37,14 @@ func around(reference float64) (lo, hi float64) { return reference / 12, 3 * ref
 
 // leastSquares minimises ∫g² - 2 mean g_(-i)(X_i), where g_(-i) leaves X_i out.
 func leastSquares(s *sim.Sample, n, sd float64) (float64, error) {
-	r := newRoughness(s, sd, manyPilots)
-	lo, hi := kernelRange(r.lattices.Unit, n)
+	r := newPairs(s, sd, rebin.ManyPilots)
+	lo, hi := kernelRange(r.Unit, n)
 	search := Search{Lo: lo, Hi: hi * 2 / 3, PerOctave: 4, Tolerance: 1e-4, Widen: true}
 	return search.Minimize(s, func(h float64) (float64, error) {
-		r.err = nil
-		h /= r.lattices.Unit
-		value := r.of(0, math.Sqrt2*h) - 2*(n*r.of(0, h)-1/(sqrt2Pi*h))/(n-1)
-		return value, r.err
+		r.Err = nil
+		h /= r.Unit
+		value := r.Roughness(0, math.Sqrt2*h) - 2*(n*r.Roughness(0, h)-1/(sqrt2Pi*h))/(n-1)
+		return value, r.Err
 	})
 }
 
@@ -161,37 +160,21 @@ func absoluteSum(y []float64) (sum float64) {
 	return sum
 }
 
-// CrossValidate is the rule CV for the bins that near gives: those of about the
-// width asked for, whose Step is their true width. Of 16 widths to each
-// halving, it returns the one that minimises ∫g² - 2 mean g_(-i)(X_i), where
-// g_(-i) is the histogram without X_i, or a better one close by.
-func CrossValidate(s *sim.Sample, near func(width float64) (sim.Binned, error)) (float64, error) {
+// CrossValidate is the rule CV for any placing of the bins. squares gives the sum
+// of the squared counts in bins of about the width asked for, and their true
+// width. Of 16 widths to each halving, it returns the one that minimises
+// ∫g² - 2 mean g_(-i)(X_i), where g_(-i) is the histogram without X_i, or a better
+// one close by.
+func CrossValidate(s *sim.Sample, squares func(width float64) (sum, trueWidth float64, err error)) (float64, error) {
 	lo, hi, err := BinRange(s)
 	if err != nil {
 		return 0, err
 	}
 	n, widths := float64(s.Len()), map[float64]float64{}
 	h, err := Search{Lo: lo, Hi: hi, PerOctave: 16, Tolerance: 0.02, Widen: true}.Minimize(s, func(h float64) (float64, error) {
-		b, err := near(h)
-		squares := 0.0
-		for _, run := range b.Runs {
-			for _, count := range run.Y {
-				squares += count * count
-			}
-		}
-		for _, spike := range piecewise.Spikes(b.Remote, 1, 0, 0) {
-			squares += spike.Mass * spike.Mass
-		}
-		widths[h] = b.Step
-		return (2 - (n+1)*squares/(n*n)) / ((n - 1) * b.Step), err
+		sum, width, err := squares(h)
+		widths[h] = width
+		return (2 - (n+1)*sum/(n*n)) / ((n - 1) * width), err
 	})
 	return widths[h], err
-}
-
-// BinsFrom returns the near of CrossValidate for bins with an edge at origin.
-// It counts the sample once, and rounds each width to a multiple of an eighth
-// of the least in BinRange.
-func BinsFrom(s *sim.Sample, origin float64) (near func(width float64) (sim.Binned, error)) {
-	lo, _, _ := BinRange(s) // without a range, no width is rounded
-	return (&rebin.Bins{Sample: s, Origin: origin, Unit: lo / 8}).Near
 }

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"testing"
 
+	"github.com/ratebench/ratebench/internal/rebin"
 	"github.com/ratebench/ratebench/internal/testenv"
 	"github.com/ratebench/ratebench/sim"
 	"github.com/ratebench/ratebench/sim/truths"
@@ -83,6 +84,14 @@ func TestDoubleMinimisesTheDirectIntegral(t *testing.T) {
 	})
 }
 
+// The score is level from h = 1 to 4, and has a false minimum near 8.
+func TestDoubleFindsNarrowClusters(t *testing.T) {
+	truth, _ := truths.Parse("bd26")
+	if h, err := Double.Select(testenv.Draw(t, truth, 1000, 1)); !(h < 0.1) {
+		t.Errorf("h = %v (%v) is wider than the clusters", h, err)
+	}
+}
+
 // isjExcess is h over the plug-in bandwidth derived from it, less 1.
 func isjExcess(x []float64, h float64) float64 {
 	n := float64(len(x))
@@ -103,7 +112,7 @@ func TestISJIsTheFirstRoot(t *testing.T) {
 		}
 		_, hi, _ := KernelRange(s)
 		unit, end := hi/3/1.06, 0.99*h
-		if slices.Contains(s.TakeFlags(), FlagNoRoot) {
+		if slices.Contains(s.TakeFlags(), flagNoRoot) {
 			end = 4 * unit
 			if h != selected(t, SJ, x...) {
 				t.Errorf("%s: the fallback is not SJ", name)
@@ -122,7 +131,7 @@ func TestISJIsTheFirstRoot(t *testing.T) {
 		}
 	})
 	s := testenv.Sample(t, 0, 1)
-	if h, _ := ISJ.Select(s); !slices.Equal(s.TakeFlags(), []string{FlagNoRoot}) || h != selected(t, SJ, 0, 1) {
+	if h, _ := ISJ.Select(s); !slices.Equal(s.TakeFlags(), []string{flagNoRoot}) || h != selected(t, SJ, 0, 1) {
 		t.Errorf("two values: h = %v with no flag", h)
 	}
 }
@@ -130,12 +139,12 @@ func TestISJIsTheFirstRoot(t *testing.T) {
 // This sample is large enough to be binned once, for all the pilots.
 func TestSharedBinningKeepsPairSums(t *testing.T) {
 	x, _ := testenv.Draw(t, truths.StudentT(4), 150, 1).Values(nil)
-	r := newRoughness(testenv.Sample(t, slices.Repeat(x, 100)...), 1, manyPilots)
-	r.lattices.Unit = 1
+	r := newPairs(testenv.Sample(t, slices.Repeat(x, 100)...), 1, rebin.ManyPilots)
+	r.Unit = 1
 	for _, a := range []float64{1.1, 0.4, 0.13, 0.01} {
 		for _, k := range []int{0, 2, 7} {
 			// An error of 1% in the seventh changes ISJ's h by far less.
-			if got, want := r.of(k, a), pairSum(x, k, a)*149/150; math.Abs(got/want-1) > []float64{0: 1e-4, 2: 2e-3, 7: 1e-2}[k] {
+			if got, want := r.Roughness(k, a), pairSum(x, k, a)*149/150; math.Abs(got/want-1) > []float64{0: 1e-4, 2: 2e-3, 7: 1e-2}[k] {
 				t.Errorf("k = %d, a = %g: %v, want %v", k, a, got, want)
 			}
 		}

@@ -10,6 +10,7 @@ import (
 	"github.com/ratebench/ratebench/estimators/tuning"
 	"github.com/ratebench/ratebench/internal/observed"
 	"github.com/ratebench/ratebench/internal/piecewise"
+	"github.com/ratebench/ratebench/internal/rebin"
 	"github.com/ratebench/ratebench/sim"
 	"github.com/ratebench/ratebench/sim/spec"
 )
@@ -78,11 +79,26 @@ func (h Histogram) Given(t sim.Truth) (_ sim.Estimator, err error) {
 	return h, err
 }
 
-// Fit stores only the occupied bins, so an outlier costs no memory.
+// Fit stores only the occupied bins, so an outlier costs no memory. If the data
+// are rounded, and a rule gives bins that would show it, ties are first spread.
 func (h Histogram) Fit(s *sim.Sample) (sim.Estimate, error) {
 	if err := h.Validate(); err != nil {
 		return nil, err
 	}
+	earlier := s.TakeFlags()
+	e, err := h.fit(s)
+	_, isRule := h.H.(bandwidth.BinRule)
+	if err == nil && (isRule || h.H == nil || h.H == bandwidth.HeldOut) && observed.Aliases(s, e.(estimate).Width) {
+		s.TakeFlags()
+		e, err = observed.Unrounded(s, h.fit)
+	}
+	for _, flag := range earlier {
+		s.Flag(flag)
+	}
+	return e, err
+}
+
+func (h Histogram) fit(s *sim.Sample) (sim.Estimate, error) {
 	width, err := h.width(s)
 	if err != nil {
 		return nil, err
@@ -95,15 +111,26 @@ func (h Histogram) Fit(s *sim.Sample) (sim.Estimate, error) {
 }
 
 func (h Histogram) width(s *sim.Sample) (float64, error) {
-	if h.H == bandwidth.CV {
-		return observed.Uncollapsed(s, func(s *sim.Sample) (float64, error) { return bandwidth.CrossValidate(s, h.Origin.near(s)) })
+	if h.H != bandwidth.CV {
+		return tuning.Select(h, s)
 	}
-	return tuning.Select(h, s)
+	return observed.Uncollapsed(s, func(s *sim.Sample) (float64, error) {
+		if !h.Origin.Range {
+			return bandwidth.CrossValidate(s, h.Origin.shared(s).Squares)
+		}
+		return bandwidth.CrossValidate(s, func(width float64) (_, _ float64, _ error) {
+			bins, err := h.Origin.bins(s, width)
+			return rebin.Squares(bins), bins.Step, err
+		})
+	})
 }
 
 // Sweep returns fits that share one counting of s, unless the origin is Range.
 func (h Histogram) Sweep(s *sim.Sample) tuning.Trial {
-	near := h.Origin.near(s)
+	near := h.Origin.shared(s).Near
+	if h.Origin.Range {
+		near = func(width float64) (sim.Binned, error) { return h.Origin.bins(s, width) }
+	}
 	return func(width float64) (sim.Estimate, float64, error) {
 		bins, err := near(width)
 		if err != nil {
@@ -113,12 +140,10 @@ func (h Histogram) Sweep(s *sim.Sample) tuning.Trial {
 	}
 }
 
-// near returns a function that is like bins, but may round the width for speed.
-func (o Origin) near(s *sim.Sample) func(width float64) (sim.Binned, error) {
-	if o.Range {
-		return func(width float64) (sim.Binned, error) { return o.bins(s, width) }
-	}
-	return bandwidth.BinsFrom(s, o.At)
+// shared returns the bins of a search, with an edge at o.At.
+func (o Origin) shared(s *sim.Sample) *rebin.Bins {
+	lo, _, _ := bandwidth.BinRange(s) // without a range, no width is rounded
+	return rebin.NewBins(s, o.At, lo)
 }
 
 // bins counts s. The result's Step is the true width.

@@ -3,10 +3,10 @@ package kernel
 import (
 	"math"
 
-	"github.com/ratebench/ratebench/estimators/bandwidth/rebin"
 	"github.com/ratebench/ratebench/internal/lattice"
 	"github.com/ratebench/ratebench/internal/order"
 	"github.com/ratebench/ratebench/internal/piecewise"
+	"github.com/ratebench/ratebench/internal/rebin"
 	"github.com/ratebench/ratebench/sim"
 )
 

@@ -8,8 +8,8 @@ import (
 	"math"
 
 	"github.com/ratebench/ratebench/estimators/bandwidth"
-	"github.com/ratebench/ratebench/estimators/bandwidth/rebin"
 	"github.com/ratebench/ratebench/estimators/tuning"
+	"github.com/ratebench/ratebench/internal/rebin"
 	"github.com/ratebench/ratebench/sim"
 	"github.com/ratebench/ratebench/sim/spec"
 )

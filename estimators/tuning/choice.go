@@ -55,6 +55,10 @@ type Choice struct {
 	// It converts the kernel rules, AMISE and the range. The default is 1.
 	PerGaussian float64
 
+	// GaussianKDE says that the estimate is the Gaussian kernel's, on the whole
+	// line. HeldOut then scores by sums over pairs, and need not fit it.
+	GaussianKDE bool
+
 	// From and To are the ends of the support that the estimator knows, or nil.
 	// AMISE takes it to reflect there, unless Corrected says that its bias is
 	// of order h² right up to them.

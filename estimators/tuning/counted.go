@@ -8,9 +8,9 @@ import (
 	"github.com/ratebench/ratebench/sim"
 )
 
-// splitCounts is split for a sample of counts.
-func (c HeldOut) splitCounts(s *sim.Sample) ([]*fold, error) {
-	folds := make([]*fold, min(cmp.Or(c.Folds, defaultFolds), s.Len()))
+// splitCounts is splitValues for a sample of counts.
+func (c HeldOut) splitCounts(s *sim.Sample, count int) ([]*fold, error) {
+	folds := make([]*fold, count)
 	for k := range folds {
 		train, test, err := s.CountedFold(k, len(folds))
 		if err != nil {

@@ -1,4 +1,4 @@
 package tuning
 
-// Shuffle lets the tests form the same folds.
-var Shuffle = shuffle
+// Shuffled lets the tests form the same folds.
+var Shuffled = shuffled

@@ -6,8 +6,8 @@ import (
 	"slices"
 	"sort"
 
-	"github.com/ratebench/ratebench/estimators/bandwidth/rebin"
 	"github.com/ratebench/ratebench/internal/order"
+	"github.com/ratebench/ratebench/internal/rebin"
 	"github.com/ratebench/ratebench/sim"
 )
 

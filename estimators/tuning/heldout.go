@@ -4,9 +4,11 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"math"
 	"math/rand/v2"
 	"strconv"
 
+	"github.com/ratebench/ratebench/internal/rebin"
 	"github.com/ratebench/ratebench/sim"
 	"github.com/ratebench/ratebench/sim/spec"
 )
@@ -65,11 +67,29 @@ func (c HeldOut) Select(s *sim.Sample) (float64, error) {
 	if err != nil {
 		return 0, err
 	}
-	folds, err := c.split(s)
+	score, err := c.scorer(s, search.Lo)
 	if err != nil {
 		return 0, err
 	}
-	return search.Minimize(s, func(h float64) (total float64, err error) {
+	return search.Minimize(s, score)
+}
+
+// scorer returns the mean score over the folds, as a function of h, which is about unit.
+func (c HeldOut) scorer(s *sim.Sample, unit float64) (func(h float64) (float64, error), error) {
+	if s.Len() < 2 {
+		return nil, errors.New("cross-validation needs at least two values")
+	}
+	count := min(cmp.Or(c.Folds, defaultFolds), s.Len())
+	// The sums over pairs take the folds to be of one size.
+	if of, ok := c.Of.(Chooser); ok && of.Choice().GaussianKDE && c.Score != Likelihood && !s.Counted() && s.Len() >= 200*count {
+		return pairScorer(s, count, unit)
+	}
+	split := c.splitValues
+	if s.Counted() {
+		split = c.splitCounts
+	}
+	folds, err := split(s, count)
+	return func(h float64) (total float64, err error) {
 		for _, f := range folds {
 			e, _, err := f.trial(h)
 			if err != nil {
@@ -86,26 +106,55 @@ func (c HeldOut) Select(s *sim.Sample) (float64, error) {
 			total += value * float64(f.test.Len())
 		}
 		return total / float64(s.Len()), nil
-	})
+	}, err
 }
 
-func (c HeldOut) split(s *sim.Sample) ([]*fold, error) {
-	if s.Counted() && s.Len() > 1 {
-		return c.splitCounts(s)
-	}
-	x, err := s.Values(nil)
+// pairScorer is scorer for the Gaussian kernel estimate and least squares. Of K
+// training sets, a pair within a fold is in K-1, and any other pair in K-2.
+func pairScorer(s *sim.Sample, count int, unit float64) (func(h float64) (float64, error), error) {
+	x, err := shuffled(s)
 	if err != nil {
 		return nil, err
 	}
-	n := len(x)
-	if n < 2 {
-		return nil, errors.New("cross-validation needs at least two values")
-	}
-	shuffle(x)
-	folds := make([]*fold, min(cmp.Or(c.Folds, defaultFolds), n))
-	rest := make([]float64, 0, n)
+	origin := s.Quantile(0.25)
+	whole, folds := rebin.NewPairs(s, origin, unit, rebin.ManyPilots), make([]*rebin.Pairs, count)
 	for k := range folds {
-		from, to := k*n/len(folds), (k+1)*n/len(folds)
+		test, err := sim.NewSample(x[k*len(x)/count : (k+1)*len(x)/count])
+		if err != nil {
+			return nil, err
+		}
+		folds[k] = rebin.NewPairs(test, origin, unit, rebin.ManyPilots)
+	}
+	return func(h float64) (_ float64, err error) {
+		// sums returns those over all pairs, and over the pairs within a fold, over n².
+		sums := func(a float64) (all, within float64) {
+			sum := func(p *rebin.Pairs) float64 {
+				share := float64(p.Sample.Len()) / float64(s.Len())
+				value := share * share * p.Roughness(0, a/unit) / unit
+				err, p.Err = cmp.Or(err, p.Err), nil
+				return value
+			}
+			for _, fold := range folds {
+				within += sum(fold)
+			}
+			return sum(whole), within
+		}
+		k := float64(count)
+		all, within := sums(math.Sqrt2 * h)
+		squares := ((k-2)*all + within) * k / ((k - 1) * (k - 1))
+		all, within = sums(h)
+		return squares - 2*(all-within)*k/(k-1), err
+	}, nil
+}
+
+func (c HeldOut) splitValues(s *sim.Sample, count int) ([]*fold, error) {
+	x, err := shuffled(s)
+	if err != nil {
+		return nil, err
+	}
+	folds, rest := make([]*fold, count), make([]float64, 0, len(x))
+	for k := range folds {
+		from, to := k*len(x)/count, (k+1)*len(x)/count
 		train, errTrain := sim.NewSample(append(append(rest, x[:from]...), x[to:]...))
 		test, err := sim.NewSample(x[from:to])
 		if err = cmp.Or(errTrain, err); err != nil {
@@ -116,8 +165,10 @@ func (c HeldOut) split(s *sim.Sample) ([]*fold, error) {
 	return folds, nil
 }
 
-// shuffle puts x in an order that depends on its length alone. A user's file may
-// be sorted or grouped, and its folds must still be alike.
-func shuffle(x []float64) {
+// shuffled returns the values in an order that depends on their number alone. A
+// user's file may be sorted or grouped, and its folds must still be alike.
+func shuffled(s *sim.Sample) ([]float64, error) {
+	x, err := s.Values(nil)
 	rand.New(sim.NewStream(sim.Key{Truth: "folds", N: len(x)})).Shuffle(len(x), func(i, j int) { x[i], x[j] = x[j], x[i] })
+	return x, err
 }

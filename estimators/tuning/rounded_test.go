@@ -48,3 +48,38 @@ func TestPlugInRulesDrawNoSpikesOnRoundedData(t *testing.T) {
 		}
 	}
 }
+
+func TestHistogramsDoNotAliasWithTheRounding(t *testing.T) {
+	truth := truths.Normal(0, 1)
+	exact := testenv.Draw(t, truth, 20_000, 1)
+	x, _ := exact.Sorted(nil) // as a file may be
+	for i := range x {
+		x[i] = math.Round(10*x[i]) / 10
+	}
+	for _, rule := range []bandwidth.Rule{nil, bandwidth.Scott, bandwidth.FD, bandwidth.CV} {
+		e, s := histogram.Histogram{H: rule}, testenv.Sample(t, x...)
+		want := testenv.Measure(t, metrics.L1, truth, testenv.Fit(t, e, exact), exact)
+		if got := testenv.Measure(t, metrics.L1, truth, testenv.Fit(t, e, s), s); got > 1.5*want {
+			t.Errorf("%s: rounding raises the error from %.3f to %.3f", e.Name(), want, got)
+		}
+	}
+	// In a small sample chance hides the rounding, and the counts are the data's own.
+	var few []float64
+	for i := 50; i < len(x); i += 100 {
+		few = append(few, x[i])
+	}
+	s := testenv.Sample(t, few...)
+	if testenv.Fit(t, histogram.Histogram{}, s); s.TakeFlags() != nil {
+		t.Error("the ties of a small sample were spread")
+	}
+}
+
+func TestLeastSquaresAreFlaggedAtAPoleAlone(t *testing.T) {
+	for name, want := range map[string]bool{"bd19": true, "bd26": false, "cauchy": false} {
+		truth, _ := truths.Parse(name)
+		s := testenv.Draw(t, truth, 1000, 1)
+		if testenv.Fit(t, kernel.KDE{H: bandwidth.LSCV}, s); slices.Contains(s.TakeFlags(), observed.FlagIsolated) != want {
+			t.Errorf("%s: the flag is not %t", name, want)
+		}
+	}
+}

@@ -144,8 +144,7 @@ func heldOutScore(x []float64, h float64, score tuning.Score) (total float64) {
 func TestHeldOutMinimisesItsScore(t *testing.T) {
 	for _, truth := range []sim.Truth{truths.MarronWand(6), truths.StudentT(2)} {
 		s := testenv.Draw(t, truth, 63, 1)
-		x, _ := s.Values(nil)
-		tuning.Shuffle(x)
+		x, _ := tuning.Shuffled(s)
 		lo, hi, _ := plain.Range(s)
 		for _, score := range []tuning.Score{tuning.LeastSquares, tuning.Likelihood} {
 			best := least(lo, hi, func(h float64) float64 { return heldOutScore(x, h, score) })
@@ -155,6 +154,25 @@ func TestHeldOutMinimisesItsScore(t *testing.T) {
 					t.Errorf("%s on %s: the score is %v, and %v is possible", e.Name(), truth.Name(), got, best)
 				}
 			}
+		}
+	}
+}
+
+// declared is the Gaussian kernel estimator, which says so or not.
+type declared struct {
+	kernel.KDE
+	gaussian bool
+}
+
+func (d declared) Choice() tuning.Choice { return tuning.Choice{GaussianKDE: d.gaussian} }
+
+func TestPairSumsChooseAsFitsDo(t *testing.T) {
+	for _, truth := range []sim.Truth{truths.MarronWand(10), truths.Cauchy(0, 1), truths.Gamma(0.5, 1)} {
+		s := testenv.Draw(t, truth, 1003, 1)
+		got, errPairs := tuning.HeldOut{Of: declared{gaussian: true}}.Select(s)
+		want, errFits := tuning.HeldOut{Of: declared{}}.Select(s)
+		if !(math.Abs(got/want-1) < 0.01) || got == want {
+			t.Errorf("%s: h = %v (%v), and by fits %v (%v)", truth.Name(), got, errPairs, want, errFits)
 		}
 	}
 }

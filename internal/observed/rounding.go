@@ -17,7 +17,7 @@ const FlagRounded = "the data are rounded, ties were spread"
 // It is for rules that judge a fit by the data. Given ties, they choose a spike
 // at each value.
 func Unrounded(s *sim.Sample, fit func(*sim.Sample) (sim.Estimate, error)) (sim.Estimate, error) {
-	step := roundingStep(s, manyValues)
+	step := roundingStep(s)
 	if step == 0 {
 		return fit(s)
 	}
@@ -49,31 +49,43 @@ func Unrounded(s *sim.Sample, fit func(*sim.Sample) (sim.Estimate, error)) (sim.
 // A step that so many values do not show is far below any bandwidth.
 const manyValues = 4096
 
-// roundingStep looks at no more than enough values. It returns the median
-// distance from a tied value to the nearest other value. That is 0 unless a tenth
-// of the values are tied, in three places or more: fewer are rather atoms of the
-// law. It is 0 for counts too.
-func roundingStep(s *sim.Sample, enough int) float64 {
-	stride, next := (s.Len()+enough-1)/enough, 0
-	x := make([]float64, 0, min(s.Len(), enough))
-	if err := s.Batches(func(batch []float64) {
+// pick returns about so many of the values, in ascending order: evenly spaced
+// stretches of this length. It returns none of counts.
+func pick(s *sim.Sample, many, length int) []float64 {
+	stride, next := (s.Len()+many-1)/many*length, 0
+	x := make([]float64, 0, min(s.Len(), many+length))
+	_ = s.Batches(func(batch []float64) {
 		for ; next < len(batch); next += stride {
-			x = append(x, batch[next])
+			x = append(x, batch[next:min(next+length, len(batch))]...)
 		}
 		next -= len(batch)
-	}); err != nil {
-		return 0
-	}
-	picked := x
-	x = make([]float64, len(picked))
-	order.Sort(x, picked, picked)
-	tiedPairs := 0
-	for i := 1; i < len(x); i++ {
-		if x[i] == x[i-1] {
-			tiedPairs++
+	})
+	sorted := make([]float64, len(x))
+	order.Sort(sorted, x, x)
+	return sorted
+}
+
+// hasTies takes a quick look at so many values. It takes them two by two, since in
+// a sorted file only neighbours are tied.
+func hasTies(s *sim.Sample, many int) bool { return hasThreeTies(pick(s, many, 2)) }
+
+// hasThreeTies reports whether three values of sorted equal the one before.
+func hasThreeTies(sorted []float64) bool {
+	ties := 0
+	for i := 1; i < len(sorted); i++ {
+		if sorted[i] == sorted[i-1] {
+			ties++
 		}
 	}
-	if tiedPairs < 3 { // as nearly always
+	return ties >= 3
+}
+
+// roundingStep returns the median distance from a tied value to the nearest other
+// value. That is 0 unless a tenth of the values are tied, in three places or more:
+// fewer are rather atoms of the law. It is 0 for counts too.
+func roundingStep(s *sim.Sample) float64 {
+	x := pick(s, manyValues, 1)
+	if !hasThreeTies(x) { // as nearly always
 		return 0
 	}
 	var gaps []float64
@@ -100,7 +112,7 @@ func roundingStep(s *sim.Sample, enough int) float64 {
 
 // runs cuts sorted into stretches of equal values.
 func runs(sorted []float64) [][]float64 {
-	list := make([][]float64, 0, min(len(sorted), 4096))
+	list := make([][]float64, 0, min(len(sorted), manyValues))
 	for start, end := 0, 1; start < len(sorted); end++ {
 		if end == len(sorted) || sorted[end] != sorted[start] {
 			list, start = append(list, sorted[start:end]), end

@@ -1,6 +1,6 @@
 // Package rebin serves a search that bins one sample at many widths: it bins
 // the sample finely, and makes the coarser views from that, at a cost that does
-// not depend on n.
+// not depend on n. [Pairs] takes sums over pairs of values from those views.
 package rebin
 
 import (
