@@ -18,20 +18,6 @@ func asymptoticStudies() []Study {
 	}
 }
 
-// fourfold returns the sizes 2^lo, 2^(lo+2) and so on, up to 2^hi.
-func fourfold(lo, hi int) (sizes []int) {
-	for ; lo <= hi; lo += 2 {
-		sizes = append(sizes, 1<<lo)
-	}
-	return sizes
-}
-
-// fromCounts returns s with its samples drawn as counts.
-func fromCounts(s sim.Scenario) sim.Scenario {
-	s.Counts = true
-	return s
-}
-
 // asymptotic rests its claims on the bandwidth that knows the truth. The normal
 // reference has yet to resolve the narrowest peaks even at these sizes.
 func asymptotic() []sim.Scenario {

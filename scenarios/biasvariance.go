@@ -4,11 +4,11 @@ import (
 	"math"
 	"slices"
 
-	"gonum.org/v1/gonum/integrate/quad"
 	"gonum.org/v1/gonum/stat/distuv"
 
 	"github.com/ratebench/ratebench/estimators/bandwidth"
 	"github.com/ratebench/ratebench/estimators/kernel"
+	"github.com/ratebench/ratebench/internal/numeric"
 	"github.com/ratebench/ratebench/sim"
 	"github.com/ratebench/ratebench/sim/metrics"
 	"github.com/ratebench/ratebench/sim/truths"
@@ -17,25 +17,18 @@ import (
 // A blur computes the terms of (4.1) to (4.3) for the Laplace kernel B on a
 // centred normal truth f.
 type blur struct {
-	truth          distuv.Normal
-	h              float64
-	nodes, weights []float64 // of a Gauss rule on [0, 1]
+	truth distuv.Normal
+	h     float64
+	rule  numeric.Rule
 }
 
 func newBlur(sigma, h float64) blur {
-	b := blur{distuv.Normal{Sigma: sigma}, h, make([]float64, 32), make([]float64, 32)}
-	quad.Legendre{}.FixedLocations(b.nodes, b.weights, 0, 1)
-	return b
+	return blur{distuv.Normal{Sigma: sigma}, h, numeric.Legendre(32, 0, 1)}
 }
 
 // smoothed returns B_h * f at x.
-func (b blur) smoothed(h, x float64) (sum float64) {
-	const reach = 24
-	for i, t := range b.nodes {
-		u := reach * t
-		sum += b.weights[i] * reach * math.Exp(-u) * (b.truth.Prob(x-h*u) + b.truth.Prob(x+h*u)) / 2
-	}
-	return sum
+func (b blur) smoothed(h, x float64) float64 {
+	return b.rule.Integrate(func(u float64) float64 { return math.Exp(-u) * (b.truth.Prob(x-h*u) + b.truth.Prob(x+h*u)) / 2 }, 0, 24)
 }
 
 func (b blur) bias(x float64) float64 { return math.Abs(b.smoothed(b.h, x) - b.truth.Prob(x)) }
@@ -55,7 +48,7 @@ func (b blur) integral(term func(float64) float64) (sum float64) {
 	return sum
 }
 
-// constants returns C of (4.4), which is ∫|f”|, and C' of (4.5), which is ∫√f/2.
+// constants returns C of (4.4), which is ∫|f″|, and C' of (4.5), which is ∫√f/2.
 func (b blur) constants() (c, cPrime float64) {
 	s := b.truth.Sigma
 	return 4 * b.truth.Prob(s) / s, math.Sqrt(s) * math.Pow(math.Pi/2, 0.25)
@@ -129,4 +122,26 @@ func l1Bounds(sigma, h float64, n int) sim.Scenario {
 		s.Claims = append(s.Claims, sim.Bound{N: n, By: min(c, cPrime) * terms, ExpectFalse: true, Source: misprint("(4.8)")})
 	}
 	return s
+}
+
+// exactRisk checks mean ISE against its closed form, and how it scales.
+func exactRisk() []sim.Scenario {
+	const n, h, stretch = 100, 0.4, 3
+	at := func(variance float64) float64 { return 1 / math.Sqrt(2*math.Pi*variance) }
+	mise := at(2*h*h)/n + (1-1.0/n)*at(2+2*h*h) - 2*at(2+h*h) + at(2)
+	of := func(sigma float64, claims ...sim.Claim) sim.Scenario {
+		return sim.Scenario{
+			Truths:     []sim.Truth{truths.Normal(0, sigma)},
+			Estimators: []sim.Estimator{kernel.KDE{H: bandwidth.Fixed(math.Round(10*h*sigma) / 10)}},
+			Metrics:    []sim.Metric{metrics.ISE},
+			Sizes:      []int{n}, Replicates: 10000,
+			Claims: claims,
+		}
+	}
+	return []sim.Scenario{
+		of(1, sim.Value{N: n, Want: mise, Source: about("(4.1)")}),
+		of(stretch,
+			sim.Value{N: n, Want: mise / stretch, Source: chapter("(3.11), corrected")},
+			sim.Value{N: n, Want: mise * stretch, ExpectFalse: true, Source: misprint("(3.11)")}),
+	}
 }

@@ -3,7 +3,6 @@ package scenarios
 import (
 	"math"
 
-	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/stat/distuv"
 
 	"github.com/ratebench/ratebench/estimators/bandwidth"
@@ -25,8 +24,6 @@ func constrainedStudies() []Study {
 		study("nightly-constrained", true, nightlyConstrained, "each constrained estimator, for the regression gate"),
 	}
 }
-
-func wets(place string) string { return "Wets (1998), " + place }
 
 // wetsTheta is the end of the interval in Wets's experiment. His sample lay
 // within it, so ours are drawn given that they do.
@@ -148,55 +145,6 @@ func wetsExperiment() []sim.Scenario {
 		named("exponential mle", parametric.MLE{Family: parametric.Exponential}))
 	all.Metrics, all.Claims = []sim.Metric{ise, l1, perplexity{}}, claims
 	return []sim.Scenario{swept, all}
-}
-
-// fromExponential is a distance from the whole of exp(-x), as Wets takes it,
-// whatever the samples are drawn from.
-type fromExponential struct{ metrics.Distance }
-
-func (m fromExponential) Name() string { return m.Distance.Name() + " from exp(-x)" }
-
-func (m fromExponential) For(sim.Truth) (sim.Score, error) {
-	return m.Distance.For(truths.Exponential(1))
-}
-
-// perplexity is exp(-mean log g(X)) on the fitted sample: least for the likeliest estimate.
-type perplexity struct{}
-
-func (perplexity) Name() string { return "perplexity" }
-
-func (perplexity) For(sim.Truth) (sim.Score, error) {
-	return func(e sim.Estimate, s *sim.Sample) (float64, error) {
-		x, err := s.Values(nil)
-		density, total := make([]float64, len(x)), 0.0
-		e.Density(density, x)
-		for _, g := range density {
-			total += math.Log(g)
-		}
-		return math.Exp(-total / float64(len(x))), err
-	}, nil
-}
-
-// rise is an estimate's largest step up across the truth's support. Where it is
-// positive for the free fit, the constraint that the law falls would bind.
-type rise struct{}
-
-func (rise) Name() string { return "rise" }
-
-func (rise) For(t sim.Truth) (sim.Score, error) {
-	shape := t.Shape()
-	x := shape.Breaks
-	if shape.Kind != sim.Atoms {
-		x = floats.Span(make([]float64, 1001), shape.Lo, shape.Hi)
-	}
-	y := make([]float64, len(x))
-	return func(e sim.Estimate, _ *sim.Sample) (largest float64, err error) {
-		e.Density(y, x)
-		for i := 1; i < len(y); i++ {
-			largest = max(largest, y[i]-y[i-1])
-		}
-		return largest, nil
-	}, nil
 }
 
 func nightlyConstrained() []sim.Scenario {

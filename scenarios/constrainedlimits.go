@@ -9,14 +9,6 @@ import (
 	"github.com/ratebench/ratebench/sim/truths"
 )
 
-// sevenSizes returns first, and six more that each grow by the factor.
-func sevenSizes(first, factor int) (sizes []int) {
-	for n := first; len(sizes) < 7; n *= factor {
-		sizes = append(sizes, n)
-	}
-	return sizes
-}
-
 func fallingPMF() constrained.PMF {
 	return constrained.PMF{Support: constrained.Integers(0, 3), Given: []constrained.Constraint{constrained.Decreasing}}
 }

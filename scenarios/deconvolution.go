@@ -30,60 +30,6 @@ func laplaceNoise(sd float64) sim.Truth {
 	return called(fmt.Sprint("laplace:sd=", sd), truths.Laplace(0, sd/math.Sqrt2))
 }
 
-// unitTruths returns the named truths, which all have variance 1.
-func unitTruths(labels ...string) (list []sim.Truth) {
-	twoBumps := func(mean, sd float64) sim.Truth {
-		unit := math.Hypot(mean, sd)
-		return truths.Mixture(truths.Part{Weight: 0.5, Truth: truths.Normal(-mean/unit, sd/unit)}, truths.Part{Weight: 0.5, Truth: truths.Normal(mean/unit, sd/unit)})
-	}
-	unit := math.Sqrt(0.755)
-	claw := []truths.Part{{Weight: 0.5, Truth: truths.Normal(0, 1/unit)}}
-	for k := -2.0; k <= 2; k++ {
-		claw = append(claw, truths.Part{Weight: 0.1, Truth: truths.Normal(k/2/unit, 0.1/unit)})
-	}
-	byLabel := map[string]sim.Truth{
-		"normal": truths.Normal(0, 1), "mild": twoBumps(1, 2.0/3), "bimodal": twoBumps(1.5, 0.5), "gamma": truths.Gamma(4, 2),
-		"laplace": truths.Laplace(0, 1/math.Sqrt2), "exponential": truths.Exponential(1), "uniform": truths.Uniform(-math.Sqrt(3), math.Sqrt(3)),
-		"claw": truths.Mixture(claw...), "biweight": biweight{truths.Beta(3, 3)},
-	}
-	for _, label := range labels {
-		list = append(list, called(label, byLabel[label]))
-	}
-	return list
-}
-
-// biweight is the beta law that it holds, stretched from [0, 1] to [-√7, √7].
-type biweight struct{ beta sim.Truth }
-
-const biweightEnd = 2.6457513110645907
-
-func (biweight) Name() string { return "biweight" }
-
-func (biweight) Shape() sim.Shape {
-	return sim.Shape{Lo: -biweightEnd, Hi: biweightEnd, Breaks: []float64{-biweightEnd, biweightEnd}}
-}
-
-func (biweight) Density(dst, x []float64) {
-	for i, v := range x {
-		w := max(1-v*v/7, 0)
-		dst[i] = 15 / (16 * biweightEnd) * w * w
-	}
-}
-
-func (biweight) CDF(dst, x []float64) {
-	for i, v := range x {
-		u := min(max(v/biweightEnd, -1), 1)
-		dst[i] = (1 + u) * (1 + u) * (1 + u) * (8 - 9*u + 3*u*u) / 16
-	}
-}
-
-func (b biweight) Draw(dst []float64, src *sim.Stream) {
-	b.beta.Draw(dst, src)
-	for i, v := range dst {
-		dst[i] = (2*v - 1) * biweightEnd
-	}
-}
-
 // The oracles of the comparisons, by their labels.
 const (
 	bestNEMS     = "nems"
@@ -196,16 +142,10 @@ func noiseLevel() []sim.Scenario {
 }
 
 func deconvolutionRates() []sim.Scenario {
-	quadrupling := func(n, last int) (sizes []int) {
-		for ; n <= last; n *= 4 {
-			sizes = append(sizes, n)
-		}
-		return sizes
-	}
 	// These slopes settle slowly, so the samples are counts, of up to 2^40 values.
 	rate := func(noise sim.Truth, truth, estimator string, replicates int, claim sim.Rate) sim.Scenario {
 		claim.Source = "a balance of bias and variance; see " + chapter("section 2")
-		s := one(unitTruths(truth)[0], deconvOracles(estimator)[0], quadrupling(1<<20, 1<<40), replicates, claim)
+		s := one(unitTruths(truth)[0], deconvOracles(estimator)[0], fourfold(20, 40), replicates, claim)
 		s.Noise, s.Counts = noise, true
 		return s
 	}
@@ -228,7 +168,7 @@ func deconvolutionRates() []sim.Scenario {
 		for truth, estimators := range [][]string{{bestNEMS, bestGood}, {bestGood}} {
 			list = append(list, sim.Scenario{
 				Truths: unitTruths("normal", "bimodal")[truth : truth+1], Noise: noise, Estimators: deconvOracles(estimators...),
-				Sizes: quadrupling(250, 1_024_000), Replicates: 10,
+				Sizes: sevenSizes(250, 4), Replicates: 10,
 			})
 		}
 	}

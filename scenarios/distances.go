@@ -1,7 +1,6 @@
 package scenarios
 
 import (
-	"fmt"
 	"math"
 	"slices"
 
@@ -10,33 +9,6 @@ import (
 	"github.com/ratebench/ratebench/sim/metrics"
 	"github.com/ratebench/ratebench/sim/truths"
 )
-
-// transformed is a function of another metric.
-type transformed struct {
-	name string
-	of   sim.Metric
-	f    func(float64) float64
-}
-
-func (m transformed) Name() string { return m.name }
-
-func (m transformed) For(t sim.Truth) (sim.Score, error) {
-	score, err := m.of.For(t)
-	return func(e sim.Estimate, s *sim.Sample) (float64, error) {
-		v, err := score(e, s)
-		return m.f(v), err
-	}, err
-}
-
-// exceeds is 1 if |m| is above epsilon and otherwise 0, so its mean is a probability.
-func exceeds(m sim.Metric, epsilon float64) sim.Metric {
-	return transformed{fmt.Sprintf("P(|%s| > %g)", m.Name(), epsilon), m, func(v float64) float64 {
-		if math.Abs(v) > epsilon {
-			return 1
-		}
-		return 0
-	}}
-}
 
 func distances() []sim.Scenario {
 	order := func(metric, than sim.Metric) sim.Order {

@@ -53,28 +53,6 @@ func kernels() []sim.Scenario {
 	}}
 }
 
-// exactRisk checks mean ISE against its closed form, and how it scales.
-func exactRisk() []sim.Scenario {
-	const n, h, stretch = 100, 0.4, 3
-	at := func(variance float64) float64 { return 1 / math.Sqrt(2*math.Pi*variance) }
-	mise := at(2*h*h)/n + (1-1.0/n)*at(2+2*h*h) - 2*at(2+h*h) + at(2)
-	of := func(sigma float64, claims ...sim.Claim) sim.Scenario {
-		return sim.Scenario{
-			Truths:     []sim.Truth{truths.Normal(0, sigma)},
-			Estimators: []sim.Estimator{kernel.KDE{H: bandwidth.Fixed(math.Round(10*h*sigma) / 10)}},
-			Metrics:    []sim.Metric{metrics.ISE},
-			Sizes:      []int{n}, Replicates: 10000,
-			Claims: claims,
-		}
-	}
-	return []sim.Scenario{
-		of(1, sim.Value{N: n, Want: mise, Source: about("(4.1)")}),
-		of(stretch,
-			sim.Value{N: n, Want: mise / stretch, Source: chapter("(3.11), corrected")},
-			sim.Value{N: n, Want: mise * stretch, ExpectFalse: true, Source: misprint("(3.11)")}),
-	}
-}
-
 func smoothing() []sim.Scenario {
 	// With h fixed the estimate tends to a wider normal density, which crosses
 	// the truth at ±x.

@@ -6,10 +6,11 @@ import (
 	"math/cmplx"
 	"sync"
 
-	"gonum.org/v1/gonum/integrate/quad"
 	"gonum.org/v1/gonum/stat/distuv"
 
+	"github.com/ratebench/ratebench/internal/numeric"
 	"github.com/ratebench/ratebench/sim"
+	"github.com/ratebench/ratebench/sim/truths"
 )
 
 // A law is a truth on the whole line that only these studies need.
@@ -100,17 +101,16 @@ func sineIntegral(x float64) float64 {
 	return math.Copysign(math.Pi/2+imag(cmplx.Rect(1, -t)/(z+1-tail)), x)
 }
 
-// rippled returns φ(x)(1 + (4/w²) sin wx), for w ≥ 2. Whatever w is, ∫|f”| is
+// rippled returns φ(x)(1 + (4/w²) sin wx), for w ≥ 2. Whatever w is, ∫|f″| is
 // below 3.73.
 func rippled(w float64) sim.Truth {
 	const reach, cells = 9, 2048
 	const step = 2.0 * reach / cells
 	ripple := func(x float64) float64 { return distuv.UnitNormal.Prob(x) * 4 / (w * w) * math.Sin(w*x) }
-	var nodes, weights [5]float64
-	quad.Legendre{}.FixedLocations(nodes[:], weights[:], 0, 1)
+	rule := numeric.Legendre(5, 0, 1)
 	across := func(from, width float64) (sum float64) {
-		for i, u := range nodes {
-			sum += weights[i] * width * ripple(from+u*width)
+		for i, u := range rule.X {
+			sum += rule.W[i] * width * ripple(from+u*width)
 		}
 		return sum
 	}
@@ -147,4 +147,58 @@ func rippled(w float64) sim.Truth {
 		l.marks = append(l.marks, x)
 	}
 	return l
+}
+
+// unitTruths returns the named truths, which all have variance 1.
+func unitTruths(labels ...string) (list []sim.Truth) {
+	twoBumps := func(mean, sd float64) sim.Truth {
+		unit := math.Hypot(mean, sd)
+		return truths.Mixture(truths.Part{Weight: 0.5, Truth: truths.Normal(-mean/unit, sd/unit)}, truths.Part{Weight: 0.5, Truth: truths.Normal(mean/unit, sd/unit)})
+	}
+	unit := math.Sqrt(0.755)
+	claw := []truths.Part{{Weight: 0.5, Truth: truths.Normal(0, 1/unit)}}
+	for k := -2.0; k <= 2; k++ {
+		claw = append(claw, truths.Part{Weight: 0.1, Truth: truths.Normal(k/2/unit, 0.1/unit)})
+	}
+	byLabel := map[string]sim.Truth{
+		"normal": truths.Normal(0, 1), "mild": twoBumps(1, 2.0/3), "bimodal": twoBumps(1.5, 0.5), "gamma": truths.Gamma(4, 2),
+		"laplace": truths.Laplace(0, 1/math.Sqrt2), "exponential": truths.Exponential(1), "uniform": truths.Uniform(-math.Sqrt(3), math.Sqrt(3)),
+		"claw": truths.Mixture(claw...), "biweight": biweight{truths.Beta(3, 3)},
+	}
+	for _, label := range labels {
+		list = append(list, called(label, byLabel[label]))
+	}
+	return list
+}
+
+// biweight is the beta law that it holds, stretched from [0, 1] to [-√7, √7].
+type biweight struct{ beta sim.Truth }
+
+const biweightEnd = 2.6457513110645907
+
+func (biweight) Name() string { return "biweight" }
+
+func (biweight) Shape() sim.Shape {
+	return sim.Shape{Lo: -biweightEnd, Hi: biweightEnd, Breaks: []float64{-biweightEnd, biweightEnd}}
+}
+
+func (biweight) Density(dst, x []float64) {
+	for i, v := range x {
+		w := max(1-v*v/7, 0)
+		dst[i] = 15 / (16 * biweightEnd) * w * w
+	}
+}
+
+func (biweight) CDF(dst, x []float64) {
+	for i, v := range x {
+		u := min(max(v/biweightEnd, -1), 1)
+		dst[i] = (1 + u) * (1 + u) * (1 + u) * (8 - 9*u + 3*u*u) / 16
+	}
+}
+
+func (b biweight) Draw(dst []float64, src *sim.Stream) {
+	b.beta.Draw(dst, src)
+	for i, v := range dst {
+		dst[i] = (2*v - 1) * biweightEnd
+	}
 }

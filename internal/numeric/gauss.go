@@ -16,6 +16,14 @@ func Legendre(n int, lo, hi float64) Rule {
 	return r
 }
 
+// Integrate applies a rule for [0, 1] to f between a and b.
+func (r Rule) Integrate(f func(float64) float64, a, b float64) (sum float64) {
+	for i, t := range r.X {
+		sum += r.W[i] * f(a+t*(b-a))
+	}
+	return sum * (b - a)
+}
+
 // TwoPoints returns the Gauss rule of a law with mean 0, this positive variance
 // and this third moment: two ascending points that have all three, and their masses.
 func TwoPoints(variance, third float64) (x, w [2]float64) {

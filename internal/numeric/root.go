@@ -1,4 +1,4 @@
-// Package numeric holds the scalar solvers that gonum lacks.
+// Package numeric holds the scalar solvers, quadrature rules and sums that gonum lacks.
 package numeric
 
 import "math"

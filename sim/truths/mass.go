@@ -3,8 +3,6 @@ package truths
 import (
 	"math"
 
-	"gonum.org/v1/gonum/integrate/quad"
-
 	"github.com/ratebench/ratebench/internal/numeric"
 )
 
@@ -53,25 +51,14 @@ func (l *law) integrate(a, b float64) float64 {
 	var sum float64
 	for _, at := range l.shape.Breaks {
 		if a < at && at < b {
-			sum += legendre(l.density, a, at)
+			sum += gauss.Integrate(l.density, a, at)
 			a = at
 		}
 	}
-	return sum + legendre(l.density, a, b)
+	return sum + gauss.Integrate(l.density, a, b)
 }
 
-var legendreNodes, legendreWeights = func() (x, w [8]float64) {
-	quad.Legendre{}.FixedLocations(x[:], w[:], 0, 1)
-	return x, w
-}()
-
-func legendre(f func(float64) float64, a, b float64) float64 {
-	var sum float64
-	for i, t := range legendreNodes {
-		sum += legendreWeights[i] * f(a+t*(b-a))
-	}
-	return sum * (b - a)
-}
+var gauss = numeric.Legendre(8, 0, 1)
 
 // quantile returns the least x with P(X ≤ x) ≥ p, by bisection.
 func (l *law) quantile(p float64) float64 {
