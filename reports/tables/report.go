@@ -30,6 +30,7 @@ type Options struct {
 // that failed or were flagged, and the verdicts. Empty tables are left out.
 func Of(r *reports.Report, o Options) []Table {
 	var tables []Table
+	leastSizes := 2 // for a rate
 	for _, c := range r.Contests {
 		large := len(c.Comparisons)*len(c.Estimators) > 48 || len(c.Panels) > 4
 		large = large && !c.Panels[0].Derived()
@@ -42,6 +43,9 @@ func Of(r *reports.Report, o Options) []Table {
 				}
 				tables, rest = append(tables, errorTable(c, rest[:end], o)), rest[end:]
 			}
+		}
+		if large && o.Brief { // a row for each pair of sizes would push the comparison off the screen
+			leastSizes = 3
 		}
 		g := errorGrid(c)
 		if o.Times && (large || len(c.Rankings) > 0) {
@@ -58,7 +62,7 @@ func Of(r *reports.Report, o Options) []Table {
 			tables = append(tables, ratioGrid(c).tables()...)
 		}
 	}
-	tables = append(tables, rateTable(r), troubleTable(r), claimTable(r))
+	tables = append(tables, rateTable(r, leastSizes), troubleTable(r), claimTable(r))
 	return slices.DeleteFunc(tables, func(t Table) bool { return len(t.Rows) == 0 })
 }
 
@@ -152,14 +156,14 @@ func statisticName(p *reports.Panel, s sim.Statistic) string {
 	return map[sim.Statistic]string{sim.SquaredBias: "∫bias²", sim.Variance: "∫variance", sim.Bias: "∫|bias|", sim.SD: "∫sd"}[s]
 }
 
-func rateTable(r *reports.Report) Table {
+func rateTable(r *reports.Report, leastSizes int) Table {
 	t := Table{Kind: Rates, Title: "Rates: slopes of log error on log n, with 95% intervals", Columns: append(curveColumns(),
 		Column{Name: "all sizes", Right: true}, Column{Name: "upper half", Right: true},
 		Column{Name: "nearest"}, Column{Name: "note", Wrap: 32, Optional: true})}
 	for _, p := range r.Shown() {
 		for _, c := range p.Curves {
 			for _, trend := range c.Trends {
-				if len(c.Cells) < 2 {
+				if len(c.Cells) < leastSizes {
 					continue
 				}
 				row, nearest := curveCells(r, c), ""
