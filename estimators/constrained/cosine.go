@@ -26,7 +26,7 @@ type Cosine struct {
 
 	// Upper, if zero while Lower is not negative, lies a tenth beyond the largest value.
 	Lower float64 `key:"lower" default:"0" help:"the lower end of the interval"`
-	Upper float64 `key:"upper" default:"0" help:"the upper end of the interval; unless given, a tenth beyond the largest value"`
+	Upper float64 `key:"upper" unset:"0" help:"the upper end of the interval; unless given, a tenth beyond the largest value"`
 
 	// Given takes the shapes, Mode, Mean, Moment, Variance, CDF, Quantile, Fisher and Near.
 	Given []Constraint

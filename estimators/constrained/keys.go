@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"math"
 	"slices"
 	"strconv"
 	"strings"
@@ -42,7 +41,6 @@ var (
 	reverseKLKey = priorKey(ReverseKL, "RADIUS@PRIOR on KL(estimate, prior)")
 	supKey       = priorKey(Sup, "RADIUS@PRIOR on the largest difference from a prior")
 
-	pmfKeys    = lawKeys
 	cosineKeys = append(slices.Clip(lawKeys), newKey("fisher", "an upper bound on the Fisher information, ∫h′²/h", from(spec.ParseNumber, Fisher)))
 	tableKeys  = []key{
 		marginalKey(BinomialRows, RowLaw, "the probabilities of the rows, as in 0.5_0.3_0.2, or binomial"),
@@ -58,7 +56,7 @@ func Entries() []spec.Entry[sim.Estimator] {
 			e.Given = given
 			return require(e.Q != 0, "q must be at least 1")
 		}),
-		entry("pmf", "maximum likelihood for a discrete law, under constraints", pmfKeys, func(e *PMF, given []Constraint) error {
+		entry("pmf", "maximum likelihood for a discrete law, under constraints", lawKeys, func(e *PMF, given []Constraint) error {
 			e.Given = given
 			return nil
 		}),
@@ -201,7 +199,7 @@ func parseBounds(text string) (b Bounds, err error) {
 func priorKey(d Distance, help string) key {
 	parse := func(text string) (p prior, err error) {
 		if strings.Trim(text, "0123456789./_eE+- ") == "" {
-			p.masses, err = parseList(text)
+			p.masses, err = spec.ParseList(text)
 		} else {
 			p.law, err = truths.Parse(strings.ReplaceAll(text, ";", ","))
 		}
@@ -220,80 +218,7 @@ func marginalKey(binomial Constraint, known func(...float64) Constraint, help st
 		if value == binomial.value {
 			return binomial, nil
 		}
-		p, err := parseList(value)
+		p, err := spec.ParseList(value)
 		return known(p...), err
-	})
-}
-
-// Lists are joined by underscores, since commas part the keys and a shell leaves
-// these alone.
-
-func formatList(x []float64) string {
-	texts := make([]string, len(x))
-	for i, v := range x {
-		texts[i] = spec.FormatNumber(v)
-	}
-	return strings.Join(texts, "_")
-}
-
-func listLength(text string) int { return strings.Count(text, "_") + 1 }
-
-func parseList(text string) (x []float64, err error) {
-	for part := range strings.SplitSeq(text, "_") {
-		v, err := spec.ParseNumber(part)
-		if err != nil {
-			return nil, err
-		}
-		x = append(x, v)
-	}
-	return x, nil
-}
-
-// Points is the support of a discrete law.
-type Points []float64
-
-// Integers returns the whole numbers from lo to hi. It stops at one more than a
-// support may have.
-func Integers(lo, hi int) (p Points) {
-	for k := lo; k <= hi && len(p) <= maxSupport; k++ {
-		p = append(p, float64(k))
-	}
-	return p
-}
-
-// String returns p as on the command line.
-func (p Points) String() string {
-	if len(p) > 1 && slices.Equal(p, Integers(int(p[0]), int(p[0])+len(p)-1)) {
-		return Bounds{p[0], p[len(p)-1]}.String()
-	}
-	return formatList(p)
-}
-
-func (p Points) check() error {
-	if len(p) == 0 {
-		return errors.New("the support must be given, as in support=0..9")
-	}
-	for i, x := range p {
-		if !(math.Abs(x) < 1e100) || i > 0 && x <= p[i-1] {
-			return errors.New("the support must ascend, between -1e100 and 1e100")
-		}
-	}
-	if len(p) > maxSupport {
-		return fmt.Errorf("the support may have at most %d points", maxSupport)
-	}
-	return nil
-}
-
-func init() {
-	spec.Register(func(text string, _ []string) (Points, error) {
-		if !strings.Contains(text, "..") {
-			return parseList(text)
-		}
-		b, err := parseBounds(text)
-		whole := func(x float64) bool { return x == math.Round(x) && math.Abs(x) < 1<<53 }
-		if err != nil || !whole(b.Min) || !whole(b.Max) || b.Min > b.Max {
-			return nil, fmt.Errorf("%q is not a range of whole numbers, such as 0..9", text)
-		}
-		return Integers(int(b.Min), int(b.Max)), nil
 	})
 }

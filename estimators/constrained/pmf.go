@@ -33,7 +33,7 @@ func (e PMF) Name() string { return name("pmf", e, e.Given) }
 
 // Validate checks the support and the constraints.
 func (e PMF) Validate() error {
-	if err := cmp.Or(e.Support.check(), checkGiven(e.Given, pmfKeys)); err != nil {
+	if err := cmp.Or(e.Support.check(), checkGiven(e.Given, lawKeys)); err != nil {
 		return err
 	}
 	_, err := newModel(&atoms{x: e.Support}, e.Given)
@@ -42,7 +42,7 @@ func (e PMF) Validate() error {
 
 // Fit fails if a value is not in the support.
 func (e PMF) Fit(s *sim.Sample) (sim.Estimate, error) {
-	if err := cmp.Or(e.Support.check(), checkGiven(e.Given, pmfKeys)); err != nil {
+	if err := cmp.Or(e.Support.check(), checkGiven(e.Given, lawKeys)); err != nil {
 		return nil, err
 	}
 	f, err := frequencies(s, e.Support)

@@ -46,7 +46,7 @@ func Near(law sim.Truth, d Distance, radius float64) Constraint {
 // support, or of each cell of a table.
 func NearMasses(masses []float64, d Distance, radius float64) Constraint {
 	normal, err := normalized(masses)
-	return near(prior{masses: normal}, formatList(masses), err, d, radius)
+	return near(prior{masses: normal}, spec.List(masses).String(), err, d, radius)
 }
 
 // normalized checks a list of probabilities, and removes the rounding from their sum.

@@ -5,8 +5,10 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/ratebench/ratebench/sim"
+	"github.com/ratebench/ratebench/sim/spec"
 )
 
 // Table is the two-way table of probabilities with the greatest likelihood. An
@@ -15,8 +17,8 @@ import (
 // With binomial rows or columns the estimate has their probability of success,
 // as the parameter p1 or p2.
 type Table struct {
-	Rows    int `key:"rows" default:"0" help:"the number of rows; 2 unless given, or implied by rowlaw"`
-	Columns int `key:"columns" default:"0" help:"the number of columns, likewise; cell (i, j) is observed as i·columns + j, from 0"`
+	Rows    int `key:"rows" unset:"0" help:"the number of rows; 2 unless given, or implied by rowlaw"`
+	Columns int `key:"columns" unset:"0" help:"the number of columns, likewise; cell (i, j) is observed as i·columns + j, from 0"`
 
 	// Given takes the marginals and priors. Beside a binomial marginal, only the
 	// distance KL keeps the problem convex, and the others are refused.
@@ -43,7 +45,7 @@ func ColumnLaw(p ...float64) Constraint { return knownMarginal(1, p) }
 
 func knownMarginal(axis int, p []float64) Constraint {
 	law, err := normalized(p)
-	return marginalConstraint(axis, formatList(p), law, err)
+	return marginalConstraint(axis, spec.List(p).String(), law, err)
 }
 
 func marginalConstraint(axis int, value string, law marginal, err error) Constraint {
@@ -81,7 +83,7 @@ func (e Table) size() [2]int {
 	size := [2]int{e.Rows, e.Columns}
 	for _, c := range e.Given {
 		if axis := slices.Index(axisKeys[:], c.key); axis >= 0 && c.value != "binomial" {
-			size[axis] = cmp.Or(size[axis], listLength(c.value))
+			size[axis] = cmp.Or(size[axis], strings.Count(c.value, "_")+1)
 		}
 	}
 	return [2]int{cmp.Or(size[0], 2), cmp.Or(size[1], 2)}

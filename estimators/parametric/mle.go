@@ -17,7 +17,7 @@ type MLE struct {
 	Sigma    *float64 `key:"sigma" help:"normal: the standard deviation, if known"`
 	MaxSigma *float64 `key:"maxsigma" help:"normal: an upper bound on sigma"`
 
-	Trials int `key:"m" default:"0" help:"binomial: the number of trials, which must be given"`
+	Trials int `key:"m" unset:"0" help:"binomial: the number of trials, which must be given"`
 }
 
 func (e MLE) model() model { return newModel(e.Family, e.Mu, e.Sigma, e.MaxSigma, e.Trials) }

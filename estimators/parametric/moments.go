@@ -17,7 +17,7 @@ type Moments struct {
 	Mu       *float64 `key:"mu" help:"normal: the mean, if known"`
 	Sigma    *float64 `key:"sigma" help:"normal: the standard deviation, if known"`
 	MaxSigma *float64 `key:"maxsigma" help:"normal: an upper bound on sigma"`
-	Trials   int      `key:"m" default:"0" help:"binomial: the number of trials, which must be given"`
+	Trials   int      `key:"m" unset:"0" help:"binomial: the number of trials, which must be given"`
 
 	// Order 2 makes the exponential rate √(2/mean X²). Zero means 1.
 	Order int `key:"order" default:"1" help:"exponential: the moment to match, 1 or 2"`

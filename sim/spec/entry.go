@@ -66,29 +66,20 @@ func Define[C, T any](name, summary string, build func(C) T) Entry[T] {
 	}}
 }
 
-// Find returns the entry with this name. kind, such as "estimator", is for the error.
-func Find[T any](kind, name string, entries []Entry[T]) (Entry[T], error) {
-	names := make([]string, len(entries))
-	for i, e := range entries {
-		if e.Name == name {
-			return e, nil
-		}
-		names[i] = e.Name
-	}
-	return Entry[T]{}, Unknown(kind, name, names)
-}
-
-// Parse makes the T that text names.
+// Parse makes the T that text names. kind, such as "estimator", is for errors.
 func Parse[T any](kind, text string, entries []Entry[T]) (t T, err error) {
 	name, args, err := Split(text)
 	if err != nil {
 		return t, err
 	}
-	entry, err := Find(kind, name, entries)
-	if err != nil {
-		return t, err
+	names := make([]string, len(entries))
+	for i, e := range entries {
+		if e.Name == name {
+			return e.Make(args)
+		}
+		names[i] = e.Name
 	}
-	return entry.Make(args)
+	return t, Unknown(kind, name, names)
 }
 
 // Unknown returns the error for a name that is not among known. It suggests

@@ -8,16 +8,16 @@
 //		Sigma float64 `key:"sigma,sd" default:"1" help:"standard deviation"`
 //	}
 //
-// The first key is canonical and the rest are aliases. A field is a float64, a
-// *float64 (nil means absent), an int, a string type (a choices tag, such as
-// "a|b", limits it), or a fmt.Stringer whose type was given to [Register].
+// The first key is canonical and the rest are aliases. A field is a float64, an
+// int, a pointer to either (nil means absent), a [List], a string type (a choices
+// tag, such as "a|b", limits it), or a fmt.Stringer whose type was given to
+// [Register]. The tag unset:"0", in place of a default, says that 0 means absent.
 // The fields of an embedded struct count as the struct's own. A field of type
 // map[string]string with the tag rest takes all other keys.
 package spec
 
 import (
 	"fmt"
-	"math"
 	"reflect"
 	"slices"
 	"strconv"
@@ -34,6 +34,7 @@ type Option struct {
 	Help    string
 
 	index []int
+	unset string
 }
 
 // Options returns the keys of the struct type C, in the order of its fields.
@@ -50,7 +51,7 @@ func Options[C any]() []Option {
 			continue
 		}
 		keys := strings.Split(tag, ",")
-		o := Option{Key: keys[0], Aliases: keys[1:], Default: f.Tag.Get("default"), Help: f.Tag.Get("help"), index: f.Index}
+		o := Option{Key: keys[0], Aliases: keys[1:], Default: f.Tag.Get("default"), Help: f.Tag.Get("help"), index: f.Index, unset: f.Tag.Get("unset")}
 		if choices := f.Tag.Get("choices"); choices != "" {
 			o.Choices = strings.Split(choices, "|")
 		}
@@ -67,7 +68,7 @@ var knownOptions sync.Map // by type, since a fitted law is named for each fit
 func Name[C any](base string, config C) string {
 	var args []Arg
 	for _, o := range Options[C]() {
-		if text := format(reflect.ValueOf(config).FieldByIndex(o.index)); text != "" && text != o.Default {
+		if text := format(reflect.ValueOf(config).FieldByIndex(o.index)); text != "" && text != o.Default && text != o.unset {
 			args = append(args, Arg{o.Key, text})
 		}
 	}
@@ -211,24 +212,4 @@ func set(field reflect.Value, text string, o Option) error {
 		field.SetString(text)
 	}
 	return nil
-}
-
-// FormatNumber returns the shortest text that ParseNumber reads back as x.
-func FormatNumber(x float64) string {
-	return strings.Replace(strconv.FormatFloat(x+0, 'g', -1, 64), "e+", "e", 1)
-}
-
-// ParseNumber reads a finite number, or a fraction such as -2/5.
-func ParseNumber(text string) (float64, error) {
-	top, bottom, isFraction := strings.Cut(text, "/")
-	x, err := strconv.ParseFloat(strings.TrimSpace(top), 64)
-	if err == nil && isFraction {
-		var divisor float64
-		divisor, err = strconv.ParseFloat(strings.TrimSpace(bottom), 64)
-		x /= divisor
-	}
-	if err != nil || math.IsNaN(x) || math.IsInf(x, 0) {
-		return 0, fmt.Errorf("%q is not a finite number", text)
-	}
-	return x, nil
 }

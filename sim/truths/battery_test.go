@@ -41,7 +41,7 @@ var awkward = []string{
 
 	"poisson:lambda=0", "poisson:lambda=1e-9", "poisson:lambda=10", "poisson:lambda=745.5", "poisson:lambda=1e7",
 	"binomial:p=0", "binomial:p=1", "binomial:m=1000000000,p=5e-9", "binomial:m=100000,p=0.999", "bernoulli:p=0.001",
-	"geometric:p=1", "geometric:p=0.999", "geometric:p=0.002",
+	"geometric:p=1", "geometric:p=0.999", "geometric:p=0.002", "categorical:p=0_1/3_0_2/3_0", "categorical:from=1,p=0.5_0.3_0.2",
 	"poisson:from=1", "poisson:from=100,lambda=3", "binomial:from=2.5,to=3.5", "geometric:to=4", "poisson:lambda=400,to=20",
 	"0.3*poisson:lambda=0+0.7*poisson:lambda=500", "(0.5*binomial+0.5*geometric:from=10):from=10,to=40",
 }

@@ -34,6 +34,8 @@ func Families() []spec.Entry[sim.Truth] {
 			func(k bernoulliKeys) sim.Truth { return k.truncate(Bernoulli(k.P)) }),
 		define("geometric", "number of failures before the first success (discrete)",
 			func(k geometricKeys) sim.Truth { return k.truncate(Geometric(k.P)) }),
+		define("categorical", "0, 1, 2 and so on, with given probabilities (discrete)",
+			func(k categoricalKeys) sim.Truth { return k.truncate(Categorical(k.P...)) }),
 	}
 	for _, list := range []struct {
 		prefix, credit string

@@ -29,6 +29,7 @@ func TestMassesInClosedForm(t *testing.T) {
 		k, want float64
 	}{
 		{"binomial:m=2000", 900, fair},
+		{"categorical:p=0.5_0.3_0.2,from=1", 2, 0.4},
 		{"geometric:p=1/4", 2, 9.0 / 64},
 		{"geometric:p=1/4,from=300", 302, 9.0 / 64}, // it has no memory
 		{"poisson:lambda=2,from=1", 1, 2 / math.Expm1(2)},
@@ -64,6 +65,7 @@ func TestPoissonDrawsZeros(t *testing.T) {
 func TestBadDiscreteLaws(t *testing.T) {
 	for text, want := range map[string]string{
 		"poisson:lambda=-1": "lambda must lie", "poisson:lambda=1e16": "lambda must lie", "binomial:m=0": "m must be positive",
+		"categorical:p=0.5_0.4": "sum to 0.9", "categorical:p=1.5_-0.5": "negative", "categorical:p=0.5__0.5": "not a finite number",
 		"binomial:m=2.5": "whole number", "bernoulli:p=1.5": "p must lie", "geometric:p=0": "p must be positive",
 		"0.5*poisson+0.5*normal": "cannot be mixed", "0.5*normal+0.5*poisson": "cannot be mixed",
 		"poisson:from=1.2,to=1.8": "no mass", "poisson:from=1e300": "no mass", "geometric:from=1e15": "no mass", "binomial:from=11": "no mass",

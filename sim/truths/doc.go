@@ -6,8 +6,8 @@
 // No constructor panics. Given bad arguments it returns a truth whose Validate
 // method names the cause and whose every value is NaN.
 //
-// Every truth is a [sim.LogDensitier] and a [sim.Validator]. The families are
-// also [sim.Parametric], with the keys that [Parse] takes. Log densities stay
+// Every truth is a [sim.LogDensitier] and a [sim.Validator]. The families but
+// [Categorical] are also [sim.Parametric], with the keys that [Parse] takes. Log densities stay
 // exact where densities underflow, and a CDF keeps its relative accuracy in the
 // lower tail. At an end of the support the density is its limit from inside.
 //

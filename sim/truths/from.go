@@ -86,7 +86,14 @@ func fromDiscrete(name string, dist Law) *law {
 	case *distuv.Poisson:
 		same = Poisson(d.Lambda)
 	case *distuv.Categorical:
-		return categorical(name, d)
+		masses := make([]float64, d.Len()) // a copy, since Reweight changes d in place
+		for k := range masses {
+			masses[k] = d.Prob(float64(k))
+		}
+		if !(numeric.Sum(masses) > 0) {
+			return invalidf(name, "it has no mass; make it with NewCategorical")
+		}
+		return categorical(name, masses)
 	default:
 		return nil
 	}
@@ -96,25 +103,6 @@ func fromDiscrete(name string, dist Law) *law {
 	}
 	l.name, l.keyed = name, false
 	return &l
-}
-
-func categorical(name string, d *distuv.Categorical) *law {
-	var atoms []float64
-	masses := map[float64]float64{} // a copy, since Reweight changes d in place
-	for k := 0.0; k < float64(d.Len()); k++ {
-		if p := d.Prob(k); p > 0 {
-			atoms, masses[k] = append(atoms, k), p
-		}
-	}
-	if len(atoms) == 0 {
-		return invalidf(name, "it has no mass; make it with NewCategorical")
-	}
-	l := &law{
-		name: name, shape: sim.Shape{Lo: atoms[0], Hi: atoms[len(atoms)-1]},
-		pdf:    func(x float64) float64 { return masses[x] },
-		logPDF: func(x float64) float64 { return log(masses[x]) },
-	}
-	return l.discrete(listed(atoms))
 }
 
 // clone returns a shallow copy of dist, and the copy's settable value.
