@@ -1,5 +1,3 @@
-// Package bandwidth chooses how much an estimator smooths: a kernel's
-// bandwidth or a histogram's bin width.
 package bandwidth
 
 import (

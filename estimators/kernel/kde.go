@@ -1,4 +1,3 @@
-// Package kernel provides the kernel density estimator.
 package kernel
 
 import (

@@ -1,12 +1,3 @@
-// Package script runs estimators that are written in R or Python.
-//
-// The file defines fit(x, ...), which gets the sample and returns a vectorised
-// density function or a grid x, y. This is a whole estimator in R:
-//
-//	fit <- function(x) density(x)
-//
-// Interpreters live for many fits and end with the program, together with
-// their children. docs/scripts.md is the manual.
 package script
 
 import (
