@@ -44,7 +44,7 @@ func (f Finding) Outcome() string {
 	return string(f.Verdict)
 }
 
-// judge applies the rules of docs/verdicts.md. other is the claim's second
+// judge applies the rules of docs/statistics.md. other is the claim's second
 // curve, or c if it has none.
 func judge(claim store.Claim, s store.Scenario, c, other *Curve) Finding {
 	subject, _ := claim.Subject()
