@@ -46,7 +46,7 @@ func advise(verdict func(shrink float64) Verdict, replicates int, unclear bool, 
 // settle it.
 func suggestCounts(f Finding, s store.Scenario, c, other *Curve) string {
 	countable := func(c *Curve) bool { return slices.Contains(s.Countable, c.Estimator.Name) }
-	if f.Verdict == Inconclusive && f.Claim.Asymptotic() && countable(c) && countable(other) {
+	if f.Verdict == Inconclusive && f.Reason != heavyTails && f.Claim.Asymptotic() && countable(c) && countable(other) {
 		return "; --counts reaches far larger sizes cheaply"
 	}
 	return ""

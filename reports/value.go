@@ -14,8 +14,8 @@ const enoughAlike = 1000
 // levels returns n^power times the statistic of c, over that of other if paired
 // is set. It also says why they cannot be judged, if so.
 func levels(c, other *Curve, paired bool, statistic sim.Statistic, power float64) (all []level, unfit string) {
-	if _, unfit = footing(statistic, c, other); unfit == infiniteMean && !paired {
-		unfit = ""
+	if _, unfit = footing(statistic, c, other); unfit == infiniteMean && !paired && statistic != sim.Variance {
+		unfit = "" // the level is then infinite too
 	}
 	for i, cell := range c.Cells {
 		scale := math.Pow(float64(cell.N), power)

@@ -5,6 +5,9 @@ import (
 	"slices"
 )
 
+// dot and AddScaled are inlined, which on the usual rows of a few numbers beats
+// the calls to package floats.
+
 func dot(a, b []float64) (sum float64) {
 	b = b[:len(a)]
 	for i, v := range a {

@@ -22,7 +22,10 @@ func sharedStatistic(k int, panels ...*reports.Panel) sim.Statistic {
 }
 
 func pointOf(x float64, cell reports.Cell, statistic sim.Statistic) plots.Point {
-	y, reach := math.Abs(cell.Of(statistic).Value), cell.Reach(statistic)
+	y, reach := cell.Of(statistic).Value, cell.Reach(statistic)
+	if statistic == sim.Bias || statistic == sim.SquaredBias { // a user's negative loss keeps its sign
+		y = math.Abs(y)
+	}
 	return plots.Point{X: x, Y: y, Low: y - reach, High: y + reach}
 }
 

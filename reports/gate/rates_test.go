@@ -260,7 +260,7 @@ func TestTheDetectableChangeIsHonest(t *testing.T) {
 	base := m.report(t)
 	m.seed = 2
 	next := m.report(t)
-	share, _ := Compare(base, next, Options{}).Detectable()
+	share, _ := Compare(base, next, Options{}).detectableAt(estimatorLevel)
 	power := func(share float64) (caught int) {
 		for range 500 {
 			refill(base, func() float64 { return math.Exp(0.3 * random.NormFloat64()) })

@@ -50,12 +50,9 @@ func (c *Comparison) Headline() string {
 	}
 }
 
-// Detectable returns the least growth of an estimator's errors, over all its
-// truths and sizes, that would have been caught nine times in ten: for the
-// median estimator and metric, and for the hardest. It is +Inf where there are
-// too few replicates.
-func (c *Comparison) Detectable() (median, most float64) { return c.detectableAt(estimatorLevel) }
-
+// detectableAt returns the least growth of the errors that would have been caught
+// nine times in ten: by the median test of a level, and by the hardest. It is +Inf
+// where there are too few replicates.
 func (c *Comparison) detectableAt(level int) (median, most float64) {
 	// Quantiles are slow, and a level's tests have few different ones.
 	known := map[float64]float64{}
