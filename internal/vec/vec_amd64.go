@@ -34,6 +34,12 @@ func selectAVX2(dst, x []float64, lo, hi float64) int
 func addNormalAVX2(dst, x []float64, mean, perSD, height float64)
 
 //go:noescape
+func expAVX2(dst, x []float64) int
+
+//go:noescape
+func logAVX2(dst, x []float64) int
+
+//go:noescape
 func countLogAVX2(b *LogBins, counts []uint8, x []float64)
 
 //go:noescape

@@ -26,6 +26,10 @@ func selectAVX2(_, _ []float64, _, _ float64) int { panic(noAVX2) }
 
 func addNormalAVX2(_, _ []float64, _, _, _ float64) { panic(noAVX2) }
 
+func expAVX2(_, _ []float64) int { panic(noAVX2) }
+
+func logAVX2(_, _ []float64) int { panic(noAVX2) }
+
 func countLogAVX2(*LogBins, []uint8, []float64) { panic(noAVX2) }
 
 func filterAVX2(_ *LogBins, _, _ []float64, _ []uint32) int { panic(noAVX2) }

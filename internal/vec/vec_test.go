@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math"
 	"math/rand/v2"
+	"slices"
 	"testing"
 )
 
@@ -63,6 +64,29 @@ func TestAddNormal(t *testing.T) {
 			t.Fatalf("%v at %v, want %v", got[i], z, want)
 		}
 	}
+}
+
+// awkward holds the values at which Exp and Log leave their main path.
+var awkward = []float64{0, 1, -1, 5e-324, 0x1p-1022, 0x1p1023, math.MaxFloat64, -708, 709, 709.5, 710, math.Sqrt2, math.Sqrt2 / 2, math.Inf(1), math.Inf(-1), math.NaN()}
+
+func TestExpAndLog(t *testing.T) {
+	r := rand.New(rand.NewPCG(1, 2))
+	powers, positives := slices.Clone(awkward), slices.Clone(awkward)
+	for _, z := range normals(r, 50_001) {
+		powers = append(powers, z, 1400*r.Float64()-700)
+		positives = append(positives, 1+z*1e-9, 2*r.Float64(), math.Exp(1400*r.Float64()-700))
+	}
+	check := func(name string, x []float64, batch func(dst, x []float64), scalar func(float64) float64) {
+		got := slices.Clone(x)
+		batch(got, got)
+		for i, v := range x {
+			if want := scalar(v); !(math.Abs(got[i]/want-1) <= 1e-15) && fmt.Sprint(got[i]) != fmt.Sprint(want) {
+				t.Fatalf("%s(%v) = %v, want %v", name, v, got[i], want)
+			}
+		}
+	}
+	check("Exp", powers, Exp, math.Exp)
+	check("Log", positives, Log, math.Log)
 }
 
 func TestTwinsGiveTheSameBits(t *testing.T) {
@@ -131,6 +155,17 @@ func TestTwinsGiveTheSameBits(t *testing.T) {
 			AddNormal(dst, x, 1, 30, 1e-9)
 			return fmt.Sprintf("%x", dst)
 		},
+		"Exp and Log": func(r *rand.Rand, n int) string {
+			x := append(normals(r, n), awkward...)
+			for i := range n {
+				x[i] *= 400
+			}
+			r.Shuffle(len(x), func(i, j int) { x[i], x[j] = x[j], x[i] })
+			logs := make([]float64, len(x))
+			Exp(x, x)
+			Log(logs, x)
+			return fmt.Sprintf("%x %x", x, logs)
+		},
 		"Correlate": func(r *rand.Rand, n int) string {
 			dst, taps := make([]float64, n), normals(r, 1+r.IntN(50))
 			Correlate(dst, normals(r, n+len(taps)-1), taps)
@@ -154,12 +189,16 @@ func BenchmarkKernels(b *testing.B) {
 	r := rand.New(rand.NewPCG(1, 2))
 	x, words, g := normals(r, n), make([]uint64, n), seeded(r)
 	cells, y, bins := make([]Cell, 400), make([]float64, n), Bins{PerWidth: 10, First: -100}
+	positives := make([]float64, n)
+	Exp(positives, x)
 	for name, kernel := range map[string]func(){
 		"Fill":      func() { g.Fill(words) },
 		"Summarize": func() { Summarize(x, 0, 1) },
 		"Count":     func() { bins.Count(y[:200], x) },
 		"Select":    func() { Select(y, x, 0, 0.01) },
 		"AddNormal": func() { AddNormal(y, x, 0, 1, 1) },
+		"Exp":       func() { Exp(y, x) },
+		"Log":       func() { Log(y, positives) },
 		"Bin":       func() { Bin(cells, x, -8, 25) },
 	} {
 		b.Run(name, func(b *testing.B) {
