@@ -5,6 +5,7 @@ import (
 	"slices"
 	"testing"
 
+	"gonum.org/v1/gonum/floats"
 	"pgregory.net/rapid"
 
 	"github.com/ratebench/ratebench/estimators/tuning"
@@ -137,6 +138,22 @@ func TestUnimodalTakesTheBestMode(t *testing.T) {
 			// The cells cost about (cell/h)²/24 = 7e-6.
 			if !(math.Abs(score-best) < 3e-5) {
 				t.Errorf("replicate %d: the likelihood is %v, and pooling on cells reaches %v", replicate, score, best)
+			}
+		}
+	}
+}
+
+// As h grows, a second peak fades into a shoulder. On the way its rise is
+// narrower than a step of the binned form.
+func TestFadingPeakIsLevelled(t *testing.T) {
+	s := testenv.Sample(t, 0, 0, 0, 1)
+	x := floats.Span(make([]float64, 400), 0.2, 1.4)
+	g := make([]float64, len(x))
+	for h := 0.345; h < 0.355; h += 0.00005 {
+		testenv.Fit(t, Unimodal{}.With(h), s).Density(g, x)
+		for i, least := 1, g[0]; i < len(g); i++ {
+			if least = min(least, g[i]); g[i] > least*(1+2e-5) {
+				t.Fatalf("with h = %g the fit rises by %g of itself up to %g", h, g[i]/least-1, x[i])
 			}
 		}
 	}
