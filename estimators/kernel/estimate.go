@@ -21,7 +21,12 @@ type estimate struct {
 	binned sim.Estimate // nil if the exact form is as cheap
 	sorted []float64    // nil until the exact form is needed
 	sum    sum
+
+	// Scratch space of the exact form.
+	exact  piecewise.Scaled
 	hint   int // where the last point fell in sorted
+	images []float64
+	image  [3]float64 // a factor, an exponent and a point
 }
 
 // weights is the sample on a lattice, which has added to each value a variance
@@ -101,24 +106,14 @@ func (e *estimate) binnedWithin() sim.Estimate {
 const tailReach = 32
 
 func (e *estimate) Density(dst, x []float64) {
-	if !e.ready(dst) {
-		return
-	}
-	perValue := 1 / float64(e.sample.Len())
-	e.eachImage(dst, x, 0, e.sum.at, func(a, b float64) float64 { return a + b })
-	for i := range dst {
-		dst[i] *= perValue
+	if e.ready(dst) {
+		e.exact.Density(dst, x, e.scaled)
 	}
 }
 
 func (e *estimate) LogDensity(dst, x []float64) {
-	if !e.ready(dst) {
-		return
-	}
-	logN := math.Log(float64(e.sample.Len()))
-	e.eachImage(dst, x, math.Inf(-1), e.sum.logAt, logAdd)
-	for i := range dst {
-		dst[i] -= logN
+	if e.ready(dst) {
+		e.exact.LogDensity(dst, x, e.scaled)
 	}
 }
 
@@ -149,28 +144,33 @@ func (e *estimate) reach() float64 {
 	return tailReach * e.h
 }
 
-// eachImage sets dst[i] to the result of adding to zero the value at each image of x[i].
-func (e *estimate) eachImage(dst, x []float64, zero float64, at func(float64) float64, add func(a, b float64) float64) {
-	var images []float64
-	unbounded, reach := e.bounds.none(), e.reach()
+// scaled is the exact form, as a [piecewise.ScaledFunc].
+func (e *estimate) scaled(factors, exponents, x []float64) {
+	e.sum.scaled(factors, exponents, x)
+	bounded, perValue := !e.bounds.none(), 1/float64(e.sample.Len())
 	for i, v := range x {
-		if unbounded && !math.IsInf(v, 0) {
-			dst[i] = at(v)
-			continue
+		if v < e.bounds.lo || v > e.bounds.hi || math.IsInf(v, 0) {
+			factors[i], exponents[i] = 0, 0
+		} else if bounded {
+			factors[i], exponents[i] = e.addImages(v, factors[i], exponents[i])
 		}
-		if images = e.bounds.appendImages(images[:0], v, reach); len(images) == 0 {
-			dst[i] = zero
-			continue
-		}
-		// x itself comes first, and no image is nearer to the data.
-		dst[i] = at(v)
-		limit := e.distance(v) + 1.8*e.kernel.reach*e.h
-		for _, image := range images[1:] {
-			if e.kernel.lobes != nil || max(e.sorted[0]-image, image-e.sorted[len(e.sorted)-1]) < limit {
-				dst[i] = add(dst[i], at(image))
+		factors[i] *= perValue
+	}
+}
+
+// addImages adds the sum at each mirror image of x to factor·e^exponent.
+func (e *estimate) addImages(x, factor, exponent float64) (float64, float64) {
+	// x itself comes first, and no image is nearer to the data.
+	e.images = e.bounds.appendImages(e.images[:0], x, e.reach())
+	limit, v := e.distance(x)+1.8*e.kernel.reach*e.h, e.image[:]
+	for _, v[2] = range e.images[1:] {
+		if e.kernel.lobes != nil || max(e.sorted[0]-v[2], v[2]-e.sorted[len(e.sorted)-1]) < limit {
+			if e.sum.scaled(v[:1], v[1:2], v[2:]); v[1] > math.Inf(-1) {
+				factor += v[0] * math.Exp(min(v[1]-exponent, 40))
 			}
 		}
 	}
+	return factor, exponent
 }
 
 // distance returns that from x to the nearest observation.
@@ -178,17 +178,6 @@ func (e *estimate) distance(x float64) float64 {
 	i := piecewise.Search(e.sorted, x, e.hint)
 	e.hint = i
 	return min(math.Abs(x-e.sorted[max(i-1, 0)]), math.Abs(x-e.sorted[min(i, len(e.sorted)-1)]))
-}
-
-// logAdd returns log(e^a + e^b).
-func logAdd(a, b float64) float64 {
-	if a < b {
-		a, b = b, a
-	}
-	if math.IsInf(b, -1) {
-		return a
-	}
-	return a + math.Log1p(math.Exp(b-a))
 }
 
 func (e *estimate) Shape() sim.Shape {

@@ -88,7 +88,7 @@ func (s *flatTopSum) at(x float64) (total float64) {
 	return total / (math.Pi * s.h)
 }
 
-func (s *flatTopSum) logAt(x float64) float64 { return math.Log(s.at(x)) }
+func (s *flatTopSum) scaled(factors, exponents, x []float64) { unscaled(factors, exponents, x, s.at) }
 
 func (s *flatTopSum) upTo(x float64) (total float64) {
 	for _, v := range s.sources {

@@ -72,17 +72,10 @@ func newGaussianSum(sorted, weights []float64, h float64) sum {
 
 func (b *block) centre() float64 { return b.x[0] + (b.x[len(b.x)-1]-b.x[0])/2 }
 
-func (s *gaussianSum) at(x float64) float64 {
-	total, exponent := s.scaled(x)
-	if exponent == 0 {
-		return total
+func (s *gaussianSum) scaled(factors, exponents, x []float64) {
+	for i, v := range x {
+		factors[i], exponents[i] = s.at(v)
 	}
-	return total * math.Exp(exponent)
-}
-
-func (s *gaussianSum) logAt(x float64) float64 {
-	total, exponent := s.scaled(x)
-	return math.Log(total) + exponent
 }
 
 // gap returns the distance from x to a block, in bandwidths.
@@ -94,8 +87,8 @@ func (s *gaussianSum) gap(x float64, k int) float64 {
 	return max(b[0]-x, x-b[len(b)-1], 0) / s.h
 }
 
-// scaled returns the sum as total·e^exponent, so that it cannot underflow.
-func (s *gaussianSum) scaled(x float64) (total, exponent float64) {
+// at returns the sum as total·e^exponent.
+func (s *gaussianSum) at(x float64) (total, exponent float64) {
 	s.right = piecewise.Search(s.firsts, x, s.right)
 	nearest := min(s.gap(x, s.right-1), s.gap(x, s.right))
 	exponent = -nearest * nearest / 2

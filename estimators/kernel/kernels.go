@@ -52,9 +52,19 @@ type profile struct {
 
 // A sum adds K((x - X_i)/h)/h over the observations.
 type sum interface {
-	at(x float64) float64
-	logAt(x float64) float64
-	upTo(x float64) float64 // its integral
+	// scaled gives the sum at x[i] as factors[i]·e^exponents[i].
+	scaled(factors, exponents, x []float64)
+
+	// upTo returns its integral.
+	upTo(x float64) float64
+}
+
+// unscaled does the work of scaled for a sum that cannot underflow.
+func unscaled(factors, exponents, x []float64, at func(float64) float64) {
+	clear(exponents)
+	for i, v := range x {
+		factors[i] = at(v)
+	}
 }
 
 const (

@@ -4,6 +4,7 @@ import (
 	"math"
 
 	"github.com/ratebench/ratebench/internal/piecewise"
+	"github.com/ratebench/ratebench/internal/vec"
 )
 
 // A window slides over sorted values, and is quickest when it moves little.
@@ -29,6 +30,21 @@ func (w *window) around(x, radius float64) (from, to int) {
 		w.to--
 	}
 	return w.from, max(w.from, w.to)
+}
+
+// steady returns the open interval in which the last call of around has the same result.
+func (w *window) steady(radius float64) (lo, hi float64) {
+	lo, hi = math.Inf(-1), math.Inf(1)
+	if w.from > 0 {
+		lo = w.x[w.from-1] + radius
+	}
+	if w.to < len(w.x) {
+		hi = w.x[w.to] - radius
+	}
+	if w.from < w.to {
+		lo, hi = max(lo, w.x[w.to-1]-radius), min(hi, w.x[w.from]+radius)
+	}
+	return lo, hi
 }
 
 // powerSums takes the powers of u = (x - X_i)/h over a window from running
@@ -99,7 +115,7 @@ func (s *uniformSum) at(x float64) float64 {
 	return float64(to-from) / s.h
 }
 
-func (s *uniformSum) logAt(x float64) float64 { return math.Log(s.at(x)) }
+func (s *uniformSum) scaled(factors, exponents, x []float64) { unscaled(factors, exponents, x, s.at) }
 
 func (s *uniformSum) upTo(x float64) float64 {
 	from, to := s.around(x, s.h/2)
@@ -113,13 +129,25 @@ func newEpanechnikovSum(sorted, _ []float64, h float64) sum {
 	return &epanechnikovSum{powerSums{window: window{x: sorted}, h: h}}
 }
 
-func (s *epanechnikovSum) at(x float64) float64 {
-	from, to := s.around(x, s.h)
-	_, second, _ := s.powers(x, from, to)
-	return max(float64(to-from)-second, 0) * 0.75 / s.h
+// scaled keeps the parabola of the last window, which serves until a bump begins or ends.
+func (s *epanechnikovSum) scaled(factors, exponents, x []float64) {
+	clear(exponents)
+	perH := 1 / s.h
+	var lo, hi, origin, count, first, second float64
+	for i, v := range x {
+		if !(lo < v && v < hi) {
+			from, to := s.around(v, s.h)
+			first, second, _ = s.powers(v, from, to)
+			origin, count = v, float64(to-from)
+			lo, hi = s.steady(s.h)
+		}
+		d := 0.0
+		if count > 0 {
+			d = (v - origin) * perH
+		}
+		factors[i] = max(count-second-d*(2*first+count*d), 0) * 0.75 * perH
+	}
 }
-
-func (s *epanechnikovSum) logAt(x float64) float64 { return math.Log(s.at(x)) }
 
 func (s *epanechnikovSum) upTo(x float64) float64 {
 	from, to := s.around(x, s.h)
@@ -138,60 +166,59 @@ type laplaceSum struct {
 func newLaplaceSum(sorted, _ []float64, h float64) sum {
 	n := len(sorted)
 	s := &laplaceSum{x: sorted, left: make([]float64, n), right: make([]float64, n), h: h}
+	decays := s.right // for now
+	for i, v := range sorted[1:] {
+		decays[i] = (sorted[i] - v) / h
+	}
+	vec.Exp(decays, decays)
 	s.left[0] = 1
-	for i := 1; i < n; i++ {
-		s.right[i-1] = decay((sorted[i] - sorted[i-1]) / h) // for now
-		s.left[i] = 1 + s.left[i-1]*s.right[i-1]
+	for i, decay := range decays[:n-1] {
+		s.left[i+1] = 1 + s.left[i]*decay
 	}
 	s.right[n-1] = 1
 	for i := n - 2; i >= 0; i-- {
-		s.right[i] = 1 + s.right[i]*s.right[i+1]
+		s.right[i] = 1 + decays[i]*s.right[i+1]
 	}
 	return s
 }
 
-// decay returns e^-d, quickly for the small d between crowded values.
-func decay(d float64) float64 {
-	if d < 1.0/64 {
-		return 1 - d*(1-d*(1.0/2-d*(1.0/6-d*(1.0/24-d*(1.0/120-d*(1.0/720))))))
+// sides returns the sums at the observations on each side of x, and their
+// distances from x.
+func (s *laplaceSum) sides(x float64) (left, right, p, q float64) {
+	i := s.next
+	if i == 0 || i == len(s.x) || x <= s.x[i-1] || x > s.x[i] {
+		i = piecewise.Search(s.x, x, i)
 	}
-	return math.Exp(-d)
-}
-
-// sides returns the sums over the observations below x and over the others,
-// each times e^nearest, where nearest is the least distance in bandwidths.
-func (s *laplaceSum) sides(x float64) (left, right, nearest float64) {
-	i := piecewise.Search(s.x, x, s.next)
-	p, q := math.Inf(1), math.Inf(1)
+	p, q = math.Inf(1), math.Inf(1)
 	if s.next = i; i > 0 {
-		p, left = (x-s.x[i-1])/s.h, s.left[i-1]
+		p, left = x-s.x[i-1], s.left[i-1]
 	}
 	if i < len(s.x) {
-		q, right = (s.x[i]-x)/s.h, s.right[i]
+		q, right = s.x[i]-x, s.right[i]
 	}
-	const negligible = 60 // beside the nearest observation, whatever n is
-	switch {
-	case q-p < negligible && p <= q:
-		return left, right * decay(q-p), p
-	case p <= q:
-		return left, 0, p
-	case p-q < negligible:
-		return left * decay(p-q), right, q
-	}
-	return 0, right, q
+	return left, right, p, q
 }
 
-func (s *laplaceSum) at(x float64) float64 {
-	left, right, nearest := s.sides(x)
-	return (left + right) * decay(nearest) / (2 * s.h)
-}
-
-func (s *laplaceSum) logAt(x float64) float64 {
-	left, right, nearest := s.sides(x)
-	return math.Log((left+right)/(2*s.h)) - nearest
+func (s *laplaceSum) scaled(factors, exponents, x []float64) {
+	var farther, decays [piecewise.Batch]float64
+	perH := 1 / s.h
+	for i, v := range x {
+		near, far, p, q := s.sides(v)
+		if q < p {
+			near, far, p, q = far, near, q, p
+		}
+		factors[i], farther[i], exponents[i], decays[i] = near, far, -p*perH, (p-q)*perH
+	}
+	vec.Exp(decays[:], decays[:len(x)])
+	for i := range x {
+		factors[i] = (factors[i] + farther[i]*decays[i]) * perH / 2
+	}
 }
 
 func (s *laplaceSum) upTo(x float64) float64 {
-	left, right, nearest := s.sides(x)
-	return float64(s.next) + (right-left)*decay(nearest)/2
+	left, right, p, q := s.sides(x)
+	if math.IsInf(x, 0) {
+		return float64(s.next)
+	}
+	return float64(s.next) + (right*math.Exp(-q/s.h)-left*math.Exp(-p/s.h))/2
 }

@@ -19,10 +19,9 @@ type linear struct {
 	bounds bounds
 	reach  float64 // how far from an end the correction matters
 
-	plain  sim.Estimate // on the whole line, and a sim.Shaper
-	tilted sim.Estimate // near the ends
-
-	binned *linear // nil if this is the binned form, or there is none
+	plain  *estimate             // on the whole line
+	tilted func(float64) float64 // near the ends; nil until needed
+	binned sim.Estimate          // nil if there is no binned form
 }
 
 // forLinear returns p with the binning that the correction needs. Binning blurs
@@ -48,56 +47,44 @@ func newLinear(e *estimate, w weights) (sim.Estimate, error) {
 	e.bounds = bounds{math.Inf(-1), math.Inf(1)}
 	// The correction grows as the ends close in, and so would the binning's errors.
 	if w.Step > 0 && 2*e.h <= l.bounds.hi-l.bounds.lo {
-		binned := *l
-		binned.tilted, l.binned = l.tilt(w, e.sample), &binned
-	}
-	e.smooth(w)
-	if l.binned != nil {
-		l.binned.plain = e.binned
+		l.binned = l.smooth(w)
+	} else {
+		e.smooth(w)
 	}
 	if !e.kernel.compact {
 		l.reach = tailReach * e.h
 	}
-	var sum func(float64) float64
-	l.tilted = sim.DensityFunc(func(x float64) float64 {
-		if sum == nil {
-			if e.prepare() != nil {
-				return math.NaN()
-			}
-			sum = e.kernel.tilted(e, l.bounds)
-		}
-		return sum(x) / float64(e.sample.Len())
-	})
 	return l, nil
 }
 
-// tilt returns the tilted Gaussian estimate from w, at the nodes within reach of an end.
-func (l *linear) tilt(w weights, s *sim.Sample) sim.Estimate {
-	taps := l.tiltedTaps(w, float64(s.Len()))
+// smooth turns w into the plain estimate's binned form, and returns a corrected copy.
+func (l *linear) smooth(w weights) sim.Estimate {
+	const margin = 4 // nodes beyond an end, for interpolation
+	taps := l.tiltedTaps(w, float64(l.plain.sample.Len()))
 	half := len(taps) / 2
-	lo, hi := s.Range()
-	grid := sim.Grid{Step: w.Step}
-	zones := [][2]float64{{l.bounds.lo, l.bounds.lo + l.reach}, {l.bounds.hi - l.reach, l.bounds.hi}}
-	const margin = 4 // nodes, for interpolation
-	if zones[1][0]-zones[0][1] < 4*margin*w.Step {
-		zones = [][2]float64{{l.bounds.lo, l.bounds.hi}}
-	}
-	for _, zone := range zones {
-		if zone[1] < lo-l.reach || zone[0] > hi+l.reach {
-			continue
+	tilted := make([][]float64, len(w.Runs)) // of the runs within reach of an end
+	for r, run := range w.Runs {
+		if w.Node(run.First) < l.bounds.lo+l.reach || w.Node(run.First+len(run.Y)) > l.bounds.hi-l.reach {
+			tilted[r] = make([]float64, len(run.Y))
+			vec.Correlate(tilted[r], slices.Concat(make([]float64, half), run.Y, make([]float64, half)), taps)
 		}
-		first, last := int(math.Floor(zone[0]/w.Step))-margin, int(math.Ceil(zone[1]/w.Step))+margin
-		y := make([]float64, last+1-first)
-		near := make([]float64, len(y)+2*half)
-		for _, run := range w.Runs {
-			if at := run.First - (first - half); at < len(near) && at+len(run.Y) > 0 {
-				copy(near[max(at, 0):], run.Y[max(-at, 0):])
+	}
+	l.plain.smooth(w)
+	curve := *l.plain.binned.(*lattice.Curve)
+	curve.Signed, curve.Values.Runs = true, slices.Clone(w.Runs)
+	for r, y := range tilted {
+		for i := range y {
+			x, g := w.Node(w.Runs[r].First+i), w.Runs[r].Y[i]
+			if inside := min(x-l.bounds.lo, l.bounds.hi-x); inside > -margin*w.Step && inside < l.reach {
+				g = l.correct(x, g, y[i])
 			}
+			y[i] = g
 		}
-		vec.Correlate(y, near, taps)
-		grid.Runs = append(grid.Runs, sim.Run{First: first, Y: y})
+		if y != nil {
+			curve.Values.Runs[r].Y = y
+		}
 	}
-	return &lattice.Curve{Values: grid, Signed: true}
+	return lattice.Cut{Curve: &curve, Lo: l.bounds.lo, Hi: l.bounds.hi}
 }
 
 // tiltedTaps returns uK(u)/nh, which is -h times the plain kernel's slope. It is
@@ -112,37 +99,40 @@ func (l *linear) tiltedTaps(w weights, n float64) []float64 {
 }
 
 func (l *linear) Density(dst, x []float64) {
-	l.plain.Density(dst, x)
-	var tilted []float64
-	whole := l.kernel.moments(math.Inf(1))
-	for i, v := range x {
-		below, above := v-l.bounds.lo, l.bounds.hi-v
-		switch {
-		case !(below >= 0 && above >= 0):
-			dst[i] = 0
-			continue
-		case min(below, above) >= l.reach:
-			continue
-		case tilted == nil:
-			tilted = make([]float64, 1)
-		}
-		left, right := whole, whole
-		if below < l.reach {
-			left = l.kernel.moments(below / l.h)
-		}
-		if above < l.reach {
-			right = l.kernel.moments(above / l.h)
-		}
-		a0, a1, a2 := left[0]+right[0], left[1]-right[1], left[2]+right[2]
-		l.tilted.Density(tilted, x[i:i+1])
-		dst[i] = (a2*dst[i] - a1*tilted[0]) / (a0*a2 - a1*a1)
+	if !l.plain.ready(dst) {
+		return
 	}
+	l.plain.Density(dst, x)
+	for i, v := range x {
+		switch inside := min(v-l.bounds.lo, l.bounds.hi-v); {
+		case !(inside >= 0):
+			dst[i] = 0
+		case inside < l.reach:
+			if l.tilted == nil {
+				l.tilted = l.kernel.tilted(l.plain, l.bounds)
+			}
+			dst[i] = l.correct(v, dst[i], l.tilted(v)/float64(l.plain.sample.Len()))
+		}
+	}
+}
+
+// correct returns the estimate at x, given the plain and the tilted one there.
+func (l *linear) correct(x, plain, tilted float64) float64 {
+	moments := func(distance float64) [3]float64 {
+		if distance >= l.reach {
+			distance = math.Inf(1)
+		}
+		return l.kernel.moments(distance / l.h)
+	}
+	left, right := moments(x-l.bounds.lo), moments(l.bounds.hi-x)
+	a0, a1, a2 := left[0]+right[0], left[1]-right[1], left[2]+right[2]
+	return (a2*plain - a1*tilted) / (a0*a2 - a1*a1)
 }
 
 // Shape is the plain estimate's, cut to the support, with marks where the
 // correction changes fastest.
 func (l *linear) Shape() sim.Shape {
-	shape, b := l.plain.(sim.Shaper).Shape(), l.bounds
+	shape, b := l.plain.Shape(), l.bounds
 	shape.Kind, shape.Scale, shape.Signed = sim.Smooth, 0, true
 	shape.Lo, shape.Hi = min(max(shape.Lo, b.lo), b.hi), max(min(shape.Hi, b.hi), b.lo)
 	inside := func(points []float64, distances ...float64) []float64 {

@@ -4,6 +4,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/ratebench/ratebench/internal/lattice"
 	"github.com/ratebench/ratebench/sim"
 )
 
@@ -93,6 +94,19 @@ func (f *folded) Density(dst, x []float64) {
 			dst[i] += g
 		}
 	}
+}
+
+// Follows returns the base's grid where no image reaches.
+func (f *folded) Follows() (grid sim.Grid, lo, hi float64) {
+	if curve, ok := f.base.(*lattice.Curve); ok {
+		reach := 2 * f.reach
+		if f.signed { // its ripples go as far as its runs
+			shape := curve.Shape()
+			reach = max(f.bounds.lo-shape.Lo, shape.Hi-f.bounds.hi, 0)
+		}
+		return curve.Values, f.bounds.lo + reach, f.bounds.hi - reach
+	}
+	return grid, 0, 0
 }
 
 func (f *folded) CDF(dst, x []float64) { f.bounds.foldCDF(dst, x, f.reach, f.base.(sim.CDFer).CDF) }

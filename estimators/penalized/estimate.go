@@ -5,6 +5,7 @@ import (
 
 	"github.com/ratebench/ratebench/internal/order"
 	"github.com/ratebench/ratebench/internal/piecewise"
+	"github.com/ratebench/ratebench/internal/vec"
 	"github.com/ratebench/ratebench/sim"
 )
 
@@ -14,30 +15,24 @@ type estimate struct {
 	b, mass float64
 	shape   *sim.Shape // nil until needed
 	before  []float64  // the integral of u² up to each x; nil until needed
+	next    int        // the first of x that is not below the last point
+	scaled  piecewise.Scaled
 }
 
 func (e *estimate) Params() map[string]float64 {
 	return map[string]float64{"h": e.b, "penalty": e.b * math.Sqrt(e.mass)}
 }
 
-func (e *estimate) Density(dst, x []float64) {
-	height, next := 1/(e.b*e.mass), 0
-	for i, at := range x {
-		next = piecewise.Search(e.x, at, next)
-		root, decay := e.root(at, next)
-		if decay != 0 {
-			root *= math.Exp(-decay)
-		}
-		dst[i] = root * height * root
-	}
-}
+func (e *estimate) Density(dst, x []float64) { e.scaled.Density(dst, x, e.squares) }
 
-func (e *estimate) LogDensity(dst, x []float64) {
-	logHeight, next := -math.Log(e.b*e.mass), 0
-	for i, at := range x {
-		next = piecewise.Search(e.x, at, next)
-		root, decay := e.root(at, next)
-		dst[i] = logHeight + 2*(math.Log(root)-decay)
+func (e *estimate) LogDensity(dst, x []float64) { e.scaled.LogDensity(dst, x, e.squares) }
+
+// squares is the density, as a [piecewise.ScaledFunc].
+func (e *estimate) squares(factors, exponents, x []float64) {
+	e.roots(factors, exponents, x)
+	height := 1 / (e.b * e.mass)
+	for i, root := range factors {
+		factors[i], exponents[i] = root*height*root, 2*exponents[i]
 	}
 }
 
@@ -49,47 +44,53 @@ func (e *estimate) CDF(dst, x []float64) {
 			e.before[j+1] = e.before[j] + gapNorm(e.v[j], e.v[j+1], (e.x[j+1]-e.x[j])/e.b)
 		}
 	}
+	e.scaled.Density(dst, x, e.roots)
 	next := 0
 	for i, at := range x {
-		next = piecewise.Search(e.x, at, next)
-		root, decay := e.root(at, next)
-		if root *= math.Exp(-decay); next == 0 {
-			dst[i] = root * root / 2 / e.mass
+		if next = piecewise.Search(e.x, at, next); next == 0 {
+			dst[i] *= dst[i] / 2 / e.mass
 		} else {
-			dst[i] = (e.before[next-1] + gapNorm(e.v[next-1], root, (at-e.x[next-1])/e.b)) / e.mass
+			dst[i] = (e.before[next-1] + gapNorm(e.v[next-1], dst[i], (at-e.x[next-1])/e.b)) / e.mass
 		}
 	}
 }
 
-// root returns √b·u(at) as factor·exp(-decay), where the factor cannot
-// underflow. next is the index of the first observation that is not below at.
-func (e *estimate) root(at float64, next int) (factor, decay float64) {
-	switch next {
-	case 0:
-		return e.v[0], (e.x[0] - at) / e.b
-	case len(e.x):
-		return e.v[next-1], (at - e.x[next-1]) / e.b
+// roots is √b·u, as a [piecewise.ScaledFunc].
+func (e *estimate) roots(factors, exponents, x []float64) {
+	// With the distances p ≤ q to the two ends of a gap, these are v at the
+	// farther end, e^(p-q) and e^(-2p).
+	var farther, ratios, toNear [piecewise.Batch]float64
+	next, perB := e.next, 1/e.b
+	for i, at := range x {
+		if next == 0 || next == len(e.x) || at <= e.x[next-1] || at > e.x[next] {
+			next = piecewise.Search(e.x, at, next)
+		}
+		p, q, near, far := math.Inf(1), math.Inf(1), 0.0, 0.0
+		if next > 0 {
+			p, near = (at-e.x[next-1])*perB, e.v[next-1]
+		}
+		if next < len(e.x) {
+			q, far = (e.x[next]-at)*perB, e.v[next]
+		}
+		if q < p || next == 0 {
+			p, q, near, far = q, p, far, near
+		}
+		factors[i], exponents[i], ratios[i], toNear[i] = near, -p, math.Inf(-1), math.Inf(-1)
+		switch {
+		case q < 1e-100 || q > 1e100:
+		case q < 0.25:
+			factors[i], exponents[i] = (near*smallSinh(q)+far*smallSinh(p))/smallSinh(p+q), 0
+		case q-p < 40:
+			farther[i], ratios[i], toNear[i] = far, p-q, -2*min(p, 40)
+		}
 	}
-	// The distances to the nearer and the farther end of the gap, and v there.
-	p, q, near, far := (at-e.x[next-1])/e.b, (e.x[next]-at)/e.b, e.v[next-1], e.v[next]
-	if q < p {
-		p, q, near, far = q, p, far, near
+	e.next = next
+	vec.Exp(ratios[:], ratios[:len(x)])
+	vec.Exp(toNear[:], toNear[:len(x)])
+	for i, ratio := range ratios[:len(x)] {
+		toFar := toNear[i] * ratio * ratio
+		factors[i] = (factors[i]*(1-toFar) + farther[i]*ratio*(1-toNear[i])) / (1 - toNear[i]*toFar)
 	}
-	switch {
-	case q < 1e-100 || q > 1e100:
-		return near, p
-	case q < 0.25:
-		return (near*smallSinh(q) + far*smallSinh(p)) / smallSinh(p+q), 0
-	case q-p > 40:
-		return near, p
-	}
-	// The far end's share is e^(p-q) of the near one's.
-	ratio, toP := math.Exp(p-q), 0.0
-	if p < 20 {
-		toP = math.Exp(-2 * p)
-	}
-	toQ := toP * ratio * ratio
-	return (near*(1-toQ) + far*ratio*(1-toP)) / (1 - toP*toQ), p
 }
 
 // smallSinh is sinh, to rounding, up to 1/2.

@@ -29,8 +29,7 @@ type Curve struct {
 	Signed bool
 	Spikes []sim.Spike
 
-	// The mass and the negative mass before each node of each run; nil until needed.
-	before, negative [][]float64
+	before, negative totals // of the values and of their negative parts; nil until needed
 }
 
 // Grid returns the curve's values, unless spikes hold some of its mass.
@@ -41,13 +40,26 @@ func (c *Curve) Grid() sim.Grid {
 	return c.Values
 }
 
+// A Follower is a smooth estimate that has the values of a grid from lo to hi,
+// spikes aside.
+type Follower interface {
+	Follows() (grid sim.Grid, lo, hi float64)
+}
+
+// Follows returns the curve's values, on the whole line.
+func (c *Curve) Follows() (grid sim.Grid, lo, hi float64) { return c.Values, math.Inf(-1), math.Inf(1) }
+
 // Shape marks the ends of each run, and every four widths between.
 func (c *Curve) Shape() sim.Shape {
 	shape := sim.Shape{Width: c.Width, Signed: c.Signed, Spikes: c.Spikes}
 	if c.Normal && len(c.Spikes) == 0 {
 		shape.Scale = c.Width
 	}
-	stride := max(int(4*c.Width/c.Values.Step), 1)
+	stride, marks := max(int(4*c.Width/c.Values.Step), 1), 0
+	for _, run := range c.Values.Runs {
+		marks += len(run.Y)/stride + 2
+	}
+	shape.Marks = make([]float64, 0, marks)
 	for _, run := range c.Values.Runs {
 		for i := 0; i < len(run.Y)-1; i += stride {
 			shape.Marks = append(shape.Marks, c.Values.Node(run.First+i))

@@ -1,6 +1,7 @@
 package lattice
 
 import (
+	"math"
 	"sort"
 
 	"github.com/ratebench/ratebench/internal/piecewise"
@@ -9,13 +10,14 @@ import (
 // CDF sets dst[i] to the mass up to x[i].
 func (c *Curve) CDF(dst, x []float64) {
 	var room [6]float64
+	// overlap is the integral up to node k, in steps, less the values before it.
+	overlap := func(values []float64, k int) float64 {
+		y := around(values, k, &room)
+		return y[2]/2 + (82*(y[1]-y[3])-11*(y[0]-y[4]))*(1.0/1440)
+	}
 	if c.before == nil {
-		c.before = c.accumulate(func(sums, values []float64, mass float64) {
-			for k := range sums {
-				y := around(values, k, &room)
-				mass += (802*(y[2]+y[3]) - 93*(y[1]+y[4]) + 11*(y[0]+y[5])) * (c.Values.Step * (1.0 / 1440))
-				sums[k] = mass
-			}
+		c.before = c.accumulate(func(y []float64, from, to int) float64 {
+			return plainSum(y[from:to]) + overlap(y, to) - overlap(y, from)
 		})
 	}
 	for i, v := range x {
@@ -23,37 +25,47 @@ func (c *Curve) CDF(dst, x []float64) {
 		if dst[i] = 0; r >= 0 {
 			// A Gauss rule that is exact for quintics.
 			const side = 0.1127016653792583 // (1 - √0.6)/2
-			y := around(c.Values.Runs[r].Y, k, &room)
-			dst[i] = c.before[r][k] + c.Values.Step*t*(5*(quintic(y, side*t)+quintic(y, (1-side)*t))+8*quintic(y, t/2))/18
+			values, from := c.Values.Runs[r].Y, k-k%totalStride
+			whole := c.before[r][k/totalStride] + plainSum(values[from:k]) + overlap(values, k) - overlap(values, from)
+			y := around(values, k, &room)
+			dst[i] = c.Values.Step * (whole + t*(5*(quintic(y, side*t)+quintic(y, (1-side)*t))+8*quintic(y, t/2))/18)
 		}
 	}
 	piecewise.AddSpikes(dst, x, c.Spikes)
+}
+
+func plainSum(y []float64) (sum float64) {
+	for _, v := range y {
+		sum += v
+	}
+	return sum
 }
 
 // AddNegativeMass adds to dst[i] a bound on the negative mass up to x[i]. The
 // bound increases, and so does its sum with the CDF.
 func (c *Curve) AddNegativeMass(dst, x []float64) {
 	if c.negative == nil {
-		c.negative = c.accumulate(func(sums, y []float64, mass float64) {
-			for k := range sums {
-				least := y[k]
-				if y[k+1] < least {
-					least = y[k+1]
-				}
-				if least < 0 { // and the curve may dip a little between its nodes
-					mass -= 1.1 * c.Values.Step * least
-				}
-				sums[k] = mass
-			}
-		})
+		c.negative = c.accumulate(deficit)
 	}
 	for i, v := range x {
-		if r, k, t := c.locate(v); t > 0 {
-			dst[i] += (1-t)*c.negative[r][k] + t*c.negative[r][k+1]
-		} else if r >= 0 {
-			dst[i] += c.negative[r][k]
+		if r, k, t := c.locate(v); r >= 0 {
+			y := c.Values.Runs[r].Y
+			mass := c.negative[r][k/totalStride] + deficit(y, k-k%totalStride, k)
+			if t > 0 {
+				mass += t * deficit(y, k, k+1)
+			}
+			dst[i] += mass * c.Values.Step
 		}
 	}
+}
+
+// deficit bounds the negative mass between two nodes, in steps, by the negative
+// parts at both ends of each step. That leaves room for dips between nodes.
+func deficit(y []float64, from, to int) (sum float64) {
+	for _, v := range y[from:to] {
+		sum += math.Abs(v) - v
+	}
+	return sum + (math.Abs(y[to])-y[to]-math.Abs(y[from])+y[from])/2
 }
 
 // locate returns the last run that begins by x, or -1, and the last node of it
@@ -67,19 +79,25 @@ func (c *Curve) locate(x float64) (run, node int, t float64) {
 	return run, int(at), at - float64(int(at))
 }
 
-// accumulate returns a running total at each node of each run. fill is given that
-// at the first node of a run with the values y, and sets those at the others.
-func (c *Curve) accumulate(fill func(sums, y []float64, first float64)) [][]float64 {
-	nodes := 0
+// totals holds, for each run, a running total at every totalStride-th node.
+type totals [][]float64
+
+const totalStride = 32
+
+// accumulate is given the amount between two nodes of a run with the values y.
+func (c *Curve) accumulate(between func(y []float64, from, to int) float64) totals {
+	count := 0
 	for _, run := range c.Values.Runs {
-		nodes += len(run.Y)
+		count += len(run.Y)/totalStride + 1
 	}
-	room, totals, total := make([]float64, nodes), make([][]float64, len(c.Values.Runs)), 0.0
+	room, all, total := make([]float64, 0, count), make(totals, len(c.Values.Runs)), 0.0
 	for r, run := range c.Values.Runs {
-		totals[r], room = room[:len(run.Y)], room[len(run.Y):]
-		totals[r][0] = total
-		fill(totals[r][1:], run.Y, total)
-		total = totals[r][len(run.Y)-1]
+		first := len(room)
+		for k := 0; k < len(run.Y); k += totalStride {
+			room = append(room, total)
+			total += between(run.Y, k, min(k+totalStride, len(run.Y)-1))
+		}
+		all[r] = room[first:]
 	}
-	return totals
+	return all
 }

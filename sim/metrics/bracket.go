@@ -3,7 +3,6 @@ package metrics
 import (
 	"math"
 
-	"github.com/ratebench/ratebench/internal/lattice"
 	"github.com/ratebench/ratebench/sim"
 )
 
@@ -17,7 +16,7 @@ type level struct{ x, f, g float64 }
 func (m *measurer) bracketGap(e sim.CDFer) (largest float64, ok bool) {
 	const tol, noise, far = 1e-3, 1e-14, 1e290
 	// A signed estimate's G does not, until its negative mass is added to both.
-	curve, isCurve := e.(*lattice.Curve)
+	curve, isCurve := e.(interface{ AddNegativeMass(dst, x []float64) })
 	if m.shape.Signed && !isCurve {
 		return 0, false
 	}

@@ -267,6 +267,25 @@ func TestOpaqueEstimates(t *testing.T) {
 	}
 }
 
+func TestJumpsOfOpaqueEstimatesAreFound(t *testing.T) {
+	for _, truth := range []sim.Truth{truths.Normal(0, 1), truths.Exponential(1)} {
+		for _, estimator := range []sim.Estimator{histogram.Histogram{}, kernel.KDE{Kernel: kernel.Uniform}} {
+			for _, m := range []sim.Metric{metrics.L1, metrics.ISE, metrics.Hellinger, metrics.KS} {
+				got, want := 0.0, 0.0
+				for replicate := 1; replicate <= testenv.Pick(5, 200); replicate++ {
+					s := testenv.Draw(t, truth, 200, replicate)
+					e := testenv.Fit(t, estimator, s)
+					got += testenv.Measure(t, m, truth, struct{ sim.Estimate }{e}, s)
+					want += testenv.Measure(t, m, truth, e, s)
+				}
+				if !near(got, want) {
+					t.Errorf("%s of %s on %s adds up to %g, and with its shape to %g", m.Name(), estimator.Name(), truth.Name(), got, want)
+				}
+			}
+		}
+	}
+}
+
 func TestSignedErrors(t *testing.T) {
 	exponential, s := truths.Exponential(1), testenv.Sample(t, 0.25, 0.5, 1.5, 5.75)
 	for _, c := range []struct {

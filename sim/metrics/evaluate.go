@@ -5,11 +5,15 @@ import (
 	"math"
 	"slices"
 
+	"github.com/ratebench/ratebench/internal/vec"
 	"github.com/ratebench/ratebench/sim"
 )
 
 // A batch holds points, both densities there as the loss takes them, and the loss.
-type batch struct{ x, f, g, loss []float64 }
+type batch struct {
+	x, f, g, loss []float64
+	plainF        []float64 // the true density itself, whatever the loss takes
+}
 
 func resize(s []float64, n int) []float64 { return slices.Grow(s[:0], n)[:n] }
 
@@ -23,15 +27,44 @@ func (m *measurer) evaluate(b *batch) error {
 	if err := m.encoded(m.estimate, "estimate", b.g, b.x); err != nil {
 		return err
 	}
-	for i := range n {
-		b.loss[i] = m.loss.at(b.f[i], b.g[i])
-		if b.loss[i] > math.MaxFloat64 {
+	b.plainF = resize(b.plainF, n)
+	if m.loss.takesLogs() {
+		vec.Exp(b.plainF, b.f)
+		vec.Exp(b.loss, b.g)
+		for i, g := range b.loss {
+			b.loss[i] = m.loss.divergence(b.f[i], b.g[i], b.plainF[i], g)
+		}
+	} else {
+		copy(b.plainF, b.f)
+		for i, g := range b.g {
+			b.loss[i] = m.loss.at(b.f[i], g)
+		}
+	}
+	for i, loss := range b.loss {
+		if loss > math.MaxFloat64 {
 			if err := m.excuse(b, i); err != nil {
 				return err
 			}
 		}
 	}
 	return nil
+}
+
+// losses sets b.loss from the densities themselves, and spoils b.f.
+func (l loss) losses(b *batch, f, g []float64) {
+	b.loss = resize(b.loss, len(g))
+	if !l.takesLogs() {
+		for i := range g {
+			b.loss[i] = l.at(f[i], g[i])
+		}
+		return
+	}
+	b.f = resize(b.f, len(g))
+	vec.Log(b.f, f)
+	vec.Log(b.loss, g)
+	for i, logG := range b.loss {
+		b.loss[i] = l.divergence(b.f[i], logG, f[i], g[i])
+	}
 }
 
 // encoded sets dst to the density of e at x, as the loss takes it.
@@ -65,9 +98,7 @@ func (m *measurer) encoded(e sim.Estimate, what string, dst, x []float64) error 
 		}
 	}
 	if m.loss.takesLogs() && !hasLogs {
-		for i, v := range dst {
-			dst[i] = math.Log(v)
-		}
+		vec.Log(dst, dst)
 	}
 	return nil
 }

@@ -20,12 +20,15 @@ func (m *measurer) kolmogorov(e sim.Estimate, s *sim.Sample) (float64, error) {
 		return 0, err
 	}
 	cdf, hasCDF := m.estimate.(sim.CDFer)
-	if hasCDF && (s == nil || s.Len() <= maxSketched) {
+	if hasCDF && (s == nil || s.Len() <= maxSketched) && !m.windowIsPlain() {
 		if largest, ok := m.bracketGap(cdf); ok {
 			return largest, nil
 		}
 	}
 	over := interval{line.lo, m.window.hi}
+	if hasCDF && len(m.shape.Spikes) == 0 {
+		over = m.window
+	}
 	if hasCDF && m.shape.Signed && s != nil && len(m.shape.Spikes) == 0 {
 		// Its ripples may go on for ever. If they are all that lies well beyond the
 		// data, they only fade there, and so does the gap.
@@ -48,6 +51,16 @@ func (m *measurer) kolmogorov(e sim.Estimate, s *sim.Sample) (float64, error) {
 	return largest, err
 }
 
+// windowIsPlain reports whether there is a window with so few of a smooth
+// estimate's edges that panels are quicker than brackets.
+func (m *measurer) windowIsPlain() bool {
+	edges := 0
+	for _, points := range [...][]float64{m.shape.Breaks, m.shape.Marks} {
+		edges += sort.SearchFloat64s(points, m.window.hi) - sort.SearchFloat64s(points, m.window.lo)
+	}
+	return m.window != line && m.shape.Kind == sim.Smooth && len(m.shape.Spikes) == 0 && edges < 32
+}
+
 // largestGap is given G-F at the first edge.
 func (m *measurer) largestGap(edges []float64, gap, tol float64) (largest, l1 float64, err error) {
 	spikes := m.shape.Spikes
@@ -66,6 +79,7 @@ func (m *measurer) largestGap(edges []float64, gap, tol float64) (largest, l1 fl
 		}
 	}
 	passSpikes(edges[0], edges[0])
+	reach(edges[0], gap)
 	err = m.integrate(edges, tol, func(panels []panel) {
 		slices.SortFunc(panels, func(p, q panel) int { return cmp.Compare(p.a, q.a) })
 		for i := range panels {
@@ -87,14 +101,11 @@ func (m *measurer) largestGap(edges []float64, gap, tol float64) (largest, l1 fl
 // largestInside returns the greatest |G-F| where the densities cross within p,
 // given its value at p.a.
 func largestInside(p *panel, gap float64) (largest float64) {
-	var d [5]float64
-	for k := range d {
-		d[k] = p.g[k] - p.f[k]
-	}
 	if p.byMass {
 		return 0
 	}
-	q := newQuartic(&d)
+	var q quartic
+	q.fit(new(p.differences()))
 	for _, t := range q.appendZeros(make([]float64, 0, 4), 0) {
 		largest = max(largest, math.Abs(gap+(p.b-p.a)*q.integral(t)))
 	}

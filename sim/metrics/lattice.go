@@ -129,10 +129,16 @@ func (m *measurer) truthLattice(step float64, nodes int) *truthLattice {
 	return t
 }
 
-// sum returns the integral of the loss over a run of nodes, in steps.
+// sum returns the integral over a run of nodes, in steps, of a loss that takes no logs.
 func (l loss) sum(f, g []float64) (sum float64) {
 	f = f[:len(g)]
-	if l != absolute {
+	switch l {
+	case squared:
+		for i := range g {
+			sum += (g[i] - f[i]) * (g[i] - f[i])
+		}
+		return sum
+	case hellinger:
 		for i := range g {
 			sum += l.other(f[i], g[i])
 		}
@@ -142,7 +148,7 @@ func (l loss) sum(f, g []float64) (sum float64) {
 	for i := range g {
 		d := g[i] - f[i]
 		sum += math.Abs(d)
-		if d*previous < 0 || (d == 0) != (previous == 0) {
+		if !(d*previous > 0) && (d*previous < 0 || (d == 0) != (previous == 0)) {
 			// The Euler-Maclaurin term for a kink the fraction u along the step.
 			jump := math.Abs(d - previous)
 			u := math.Abs(previous) / jump

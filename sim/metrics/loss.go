@@ -27,6 +27,12 @@ func (l loss) isMassWhereEmpty() bool {
 	return l == absolute || l == hellinger || l == reverseKL || l == reversePearson
 }
 
+// isSteepWhere reports whether g is so near zero, beside its usual level, that
+// the loss may rise like a root of the distance.
+func (l loss) isSteepWhere(g, usual float64) bool {
+	return l == hellinger && g < 1e-6*usual || l.takesLogs() && g < usual-14
+}
+
 // encode turns a density into an argument of at.
 func (l loss) encode(density float64) float64 {
 	if l.takesLogs() {
@@ -49,42 +55,34 @@ func (l loss) other(f, g float64) float64 {
 	case hellinger:
 		d := math.Sqrt(g) - math.Sqrt(f)
 		return d * d
-	case forwardKL:
-		return kl(f, g)
-	case reverseKL:
-		return kl(g, f)
-	case forwardPearson:
-		return pearson(f, g)
 	}
-	return pearson(g, f)
+	return l.divergence(f, g, math.Exp(f), math.Exp(g))
 }
 
-// kl returns p log(p/q) + q - p from the logarithms of p and q.
-func kl(p, q float64) float64 {
-	switch d := p - q; {
-	case math.IsInf(p, -1):
-		return math.Exp(q)
-	case math.IsInf(q, -1):
+// divergence takes both densities, after their logarithms.
+func (l loss) divergence(logP, logQ, p, q float64) float64 {
+	if l == reverseKL || l == reversePearson {
+		logP, logQ, p, q = logQ, logP, q, p
+	}
+	// Series in d take over where p and q would cancel.
+	switch d, kl := logP-logQ, l == forwardKL || l == reverseKL; {
+	case logP < -math.MaxFloat64:
+		return q
+	case logQ < -math.MaxFloat64:
 		return math.Inf(1)
-	case math.Abs(d) < 1:
-		return math.Exp(p) * (d + math.Expm1(-d))
-	default:
-		return math.Exp(p)*(d-1) + math.Exp(q)
+	case kl && math.Abs(d) < 0.01:
+		return p * d * d * (1.0/2 - d*(1.0/6-d*(1.0/24-d*(1.0/120))))
+	case kl:
+		return p*(d-1) + q
+	case math.Abs(d) < 0.01:
+		d *= 1 + d*(1.0/2+d*(1.0/6+d*(1.0/24)))
+		return q * d * d
+	case d < 0 && q < 1e-150:
+		return q * math.Expm1(d) * math.Expm1(d)
+	case q < 1e-150:
+		return math.Exp(logP+d) * math.Expm1(-d) * math.Expm1(-d)
 	}
-}
-
-// pearson returns (p-q)²/q from the logarithms of p and q.
-func pearson(p, q float64) float64 {
-	switch d := p - q; {
-	case math.IsInf(p, -1):
-		return math.Exp(q)
-	case d > 0:
-		e := math.Expm1(-d)
-		return math.Exp(p+d) * e * e
-	default:
-		e := math.Expm1(d)
-		return math.Exp(q) * e * e
-	}
+	return (p - q) / q * (p - q)
 }
 
 // growth returns p if the loss grows like f^p, faster than f itself, as x nears

@@ -168,8 +168,16 @@ func (m *measurer) beyond(edge, end float64) (float64, error) {
 
 // standIn returns a cheaper estimate that serves as well as e, or e.
 func (m *measurer) standIn(e sim.Estimate, pointwise bool) sim.Estimate {
+	if m.loss.takesLogs() {
+		return e
+	}
+	return m.approximation(e, pointwise)
+}
+
+// approximation returns e's stand-in if it has one that suits the window, or e.
+func (m *measurer) approximation(e sim.Estimate, pointwise bool) sim.Estimate {
 	a, ok := e.(sim.Approximator)
-	if !ok || m.loss.takesLogs() {
+	if !ok {
 		return e
 	}
 	cheap := a.Approximation(pointwise)

@@ -10,16 +10,18 @@ func boole(y *[5]float64) float64 {
 // A quartic holds the coefficients of the powers of u = 2t - 1, for t in [0, 1].
 type quartic [5]float64
 
-// newQuartic returns the quartic through values at t = 0, 1/4, ..., 1.
-func newQuartic(y *[5]float64) quartic {
+// fit makes q the quartic through values at t = 0, 1/4, ..., 1.
+func (q *quartic) fit(y *[5]float64) {
 	odd1, odd2 := y[3]-y[1], y[4]-y[0]
 	even1, even2 := y[3]+y[1]-2*y[2], y[4]+y[0]-2*y[2]
-	return quartic{y[2], (8*odd1 - odd2) * (1.0 / 6), (16*even1 - even2) * (1.0 / 6), (odd2 - 2*odd1) * (2.0 / 3), (even2 - 4*even1) * (2.0 / 3)}
+	q[0], q[1], q[2] = y[2], (8*odd1-odd2)*(1.0/6), (16*even1-even2)*(1.0/6)
+	q[3], q[4] = (odd2-2*odd1)*(2.0/3), (even2-4*even1)*(2.0/3)
 }
 
 func (q *quartic) at(t float64) float64 {
 	u := 2*t - 1
-	return q[0] + u*(q[1]+u*(q[2]+u*(q[3]+u*q[4])))
+	square := u * u
+	return q[0] + u*q[1] + square*(q[2]+u*q[3]+square*q[4])
 }
 
 // integral returns that of q from 0 to t.
@@ -45,6 +47,8 @@ func (q *quartic) appendZeros(zeros []float64, doubt float64) []float64 {
 	parts := 32
 	if 5*math.Abs(q[1]) > 4*q.swing() { // monotone
 		parts = 2
+	} else if doubt > q.swing() {
+		parts = 4
 	} else if 16*doubt > q.swing() {
 		parts = 8
 	}

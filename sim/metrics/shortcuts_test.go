@@ -2,6 +2,7 @@ package metrics_test
 
 import (
 	"cmp"
+	"errors"
 	"math"
 	"testing"
 
@@ -9,6 +10,7 @@ import (
 	"github.com/ratebench/ratebench/estimators/histogram"
 	"github.com/ratebench/ratebench/estimators/kernel"
 	"github.com/ratebench/ratebench/estimators/penalized"
+	"github.com/ratebench/ratebench/estimators/shape"
 	"github.com/ratebench/ratebench/internal/testenv"
 	"github.com/ratebench/ratebench/sim"
 	"github.com/ratebench/ratebench/sim/metrics"
@@ -55,6 +57,7 @@ func TestShortcutsAgreeWithPanels(t *testing.T) {
 		for _, estimator := range []sim.Estimator{
 			kernel.KDE{}, kernel.KDE{H: narrow}, kernel.KDE{From: &lo, H: narrow}, kernel.KDE{To: &hi}, kernel.KDE{From: &lo, To: &hi, Kernel: kernel.Laplace},
 			kernel.KDE{Kernel: kernel.Uniform}, kernel.KDE{Kernel: kernel.Epanechnikov}, histogram.Histogram{H: narrow}, penalized.Good{},
+			kernel.KDE{From: &lo, H: narrow, Boundary: kernel.Linear}, shape.Unimodal{H: narrow},
 		} {
 			e, err := estimator.Fit(s)
 			if err != nil {
@@ -62,7 +65,7 @@ func TestShortcutsAgreeWithPanels(t *testing.T) {
 				continue
 			}
 			for _, m := range []metrics.Distance{
-				metrics.L1, metrics.ISE, metrics.Hellinger, metrics.Sup, metrics.KL, metrics.ReversePearson, metrics.KS,
+				metrics.L1, metrics.ISE, metrics.Hellinger, metrics.Sup, metrics.KL, metrics.ReverseKL, metrics.ReversePearson, metrics.KS,
 				metrics.L1.Over(s.Quantile(0.3), s.Quantile(0.99)), metrics.KS.Over(s.Quantile(0.98), math.Inf(1)),
 			} {
 				score, err := m.For(truth)
@@ -71,6 +74,9 @@ func TestShortcutsAgreeWithPanels(t *testing.T) {
 				}
 				got, errGot := score(e, s)
 				want, errWant := score(onPanels(e), nil)
+				if errors.Is(errGot, errors.ErrUnsupported) && errors.Is(errWant, errors.ErrUnsupported) {
+					continue
+				}
 				if err := cmp.Or(errGot, errWant); err != nil {
 					t.Errorf("%s of %s on %s: %v", m.Name(), estimator.Name(), truth.Name(), err)
 				} else if got != want {

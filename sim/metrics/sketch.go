@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/ratebench/ratebench/internal/piecewise"
+	"github.com/ratebench/ratebench/internal/vec"
 	"github.com/ratebench/ratebench/sim"
 )
 
@@ -50,6 +51,7 @@ func newSketch(t *surveyed) *sketch {
 	for i, b := range t.edges[1:] {
 		pending = append(pending, interval{t.edges[i], b})
 	}
+	s.addEmpty(t)
 	var x, f, ends, cdf []float64
 	for ; len(pending) > 0 && len(s.cells)+len(pending) <= maxCells; pending, next = next, pending[:0] {
 		pending = slices.DeleteFunc(pending, func(c interval) bool { return !(c.hi-c.lo > 0x1p24*floorWidth(t.iqr, c.lo)) })
@@ -72,6 +74,7 @@ func newSketch(t *surveyed) *sketch {
 			q, misfit := fitCell(f[i*len(sketchNodes):][:len(sketchNodes)], mass, c.hi-c.lo)
 			if misfit <= 1 && !slices.ContainsFunc(t.singular, func(p singularity) bool { return p.within(c) }) {
 				_, broken := slices.BinarySearch(t.shape.Breaks, c.lo)
+				broken = broken || c.lo == t.shape.Lo
 				s.cells = append(s.cells, cell{c.lo, c.hi, 1 / (c.hi - c.lo), q, cdf[2*i], mass / q.integral(1), broken})
 				continue
 			}
@@ -94,6 +97,20 @@ func newSketch(t *surveyed) *sketch {
 	return s
 }
 
+// addEmpty adds a cell for each gap in the support, and one beyond each of its ends.
+func (s *sketch) addEmpty(t *surveyed) {
+	const beyond = 1e6 // interquartile ranges
+	ends := finite(slices.Concat([]float64{t.shape.Lo - beyond*t.iqr, t.shape.Lo}, t.shape.Breaks, []float64{t.shape.Hi, t.shape.Hi + beyond*t.iqr}))
+	if _, exact := t.Truth.(sim.LogDensitier); !exact {
+		return // a zero may be an underflow
+	}
+	for i := 1; i < len(ends); i++ {
+		if a, b := ends[i-1], ends[i]; a < b && t.mass(a, b) == 0 && math.IsInf(logDensityOf(t.Truth)(a+(b-a)/2), -1) {
+			s.cells = append(s.cells, cell{a: a, b: b, perWidth: 1 / (b - a), below: valueAt(t.CDF, b), broken: true})
+		}
+	}
+}
+
 // fitCell returns the quartic through the densities at sketchNodes, and by what
 // multiple of the error allowed it misses the probes or the mass.
 func fitCell(f []float64, mass, width float64) (q quartic, misfit float64) {
@@ -101,7 +118,7 @@ func fitCell(f []float64, mass, width float64) (q quartic, misfit float64) {
 	if !(least > slices.Max(f)/4) {
 		return q, math.Inf(1)
 	}
-	q = newQuartic((*[5]float64)(f))
+	q.fit((*[5]float64)(f))
 	misfit = (math.Abs(mass-width*q.integral(1)) - cdfNoise/10) / width
 	for k := 5; k < len(f); k++ {
 		misfit = max(misfit, math.Abs(f[k]-q.at(sketchNodes[k])))
@@ -133,12 +150,33 @@ func (s *sketch) plain(dst, x []float64) {
 	for i, v := range x {
 		if !c.holds(v) {
 			if c = s.cellAt(v); c == nil {
-				s.others = append(s.others, i)
+				s.others, dst[i] = append(s.others, i), 0
 				continue
 			}
 		}
 		dst[i] = c.at(v)
 	}
+}
+
+// onGrid returns the density at count nodes, in b's space. Between the first and
+// the last, the plain cells must leave no gap.
+func (s *sketch) onGrid(b *batch, grid sim.Grid, first, count int) []float64 {
+	b.plainF = resize(b.plainF, count)
+	for f := b.plainF; len(f) > 0; {
+		x := grid.Node(first)
+		s.hint = piecewise.Search(s.ends, x, s.hint)
+		c := &s.cells[min(s.hint, len(s.cells)-1)]
+		n := int(max(min((c.b-x)/grid.Step, float64(len(f))), 1))
+		q0, q1, q2, q3, q4 := c.density[0], c.density[1], c.density[2], c.density[3], c.density[4]
+		u, step := 2*(x-c.a)*c.perWidth-1, 2*grid.Step*c.perWidth
+		for i := range f[:n] {
+			square := u * u
+			f[i] = q0 + u*q1 + square*(q2+u*q3+square*q4)
+			u += step
+		}
+		f, first = f[n:], first+n
+	}
+	return b.plainF
 }
 
 func (s *sketch) CDF(dst, x []float64) {
@@ -170,9 +208,7 @@ type logSketch struct{ *sketch }
 
 func (s logSketch) LogDensity(dst, x []float64) {
 	s.plain(dst, x)
-	for i, f := range dst {
-		dst[i] = math.Log(f)
-	}
+	vec.Log(dst, dst)
 	s.ask(s.Truth.(sim.LogDensitier).LogDensity, dst, x)
 }
 

@@ -30,6 +30,7 @@ func (m *measurer) supremum(e sim.Estimate, s *sim.Sample) (float64, error) {
 		return best, nil
 	}
 	m.sumSteps()
+	m.screenGrid()
 	best = max(best, m.direct.largest)
 	var peaks []peak
 	err := m.integrate(m.layEdges(m.window), tolerance, func(panels []panel) {
@@ -59,11 +60,9 @@ func (m *measurer) supremum(e sim.Estimate, s *sim.Sample) (float64, error) {
 // highest returns the peak of the quartic through the differences in p.
 func (m *measurer) highest(p *panel) (top peak) {
 	const points = 16
-	var d [5]float64
-	for k := range d {
-		d[k] = p.g[k] - p.f[k]
-	}
-	q, step := newQuartic(&d), (p.b-p.a)/points
+	var q quartic
+	q.fit(new(p.differences()))
+	step := (p.b - p.a) / points
 	for k := range points + 1 {
 		if h := math.Abs(q.at(float64(k) / points)); h > top.height {
 			top = peak{min(max(p.a+float64(k)*step, m.node(p, 0)), m.node(p, 4)), 2 * step, h}

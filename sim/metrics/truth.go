@@ -12,6 +12,7 @@ import (
 type surveyed struct {
 	sim.Truth
 	shape    sim.Shape
+	median   float64
 	iqr      float64
 	edges    []float64 // ascending: quantiles, breaks, marks and the ends of the support
 	singular []singularity
@@ -44,9 +45,9 @@ func survey(t sim.Truth) (*surveyed, error) {
 	if !(s.shape.Lo < s.shape.Hi) {
 		return nil, fmt.Errorf("the truth's support, %g to %g, is empty", s.shape.Lo, s.shape.Hi)
 	}
-	s.iqr = sim.Quantile(t, 0.75) - sim.Quantile(t, 0.25)
-	if median := sim.Quantile(t, 0.5); !(s.iqr > 0 && math.Abs(median) <= maxOffset*s.iqr) {
-		return nil, fmt.Errorf("the truth's median, %g, is over %g interquartile ranges from zero: too far to compute distances; shift it", median, maxOffset)
+	s.median, s.iqr = sim.Quantile(t, 0.5), sim.Quantile(t, 0.75)-sim.Quantile(t, 0.25)
+	if !(s.iqr > 0 && math.Abs(s.median) <= maxOffset*s.iqr) {
+		return nil, fmt.Errorf("the truth's median, %g, is over %g interquartile ranges from zero: too far to compute distances; shift it", s.median, maxOffset)
 	}
 	if !(1e-100 < s.iqr && s.iqr < 1e100) {
 		return nil, fmt.Errorf("the truth's interquartile range, %g, is outside 1e-100 to 1e100; rescale it", s.iqr)
