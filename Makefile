@@ -1,6 +1,6 @@
 .PHONY: run build test ci nightly baseline dist validate bench speed clean
 
-# For nightly and baseline.
+# For nightly and baseline: where the run and the baseline go, and further flags of bench run.
 NIGHTLY  ?= results/nightly
 BASELINE ?= results/baseline
 RUNFLAGS ?=
@@ -13,7 +13,7 @@ DIST      ?= dist
 run: build ## the headline study
 	bin/bench run
 
-build:
+build: ## bin/bench, without cgo so that it is static
 	CGO_ENABLED=0 go build -o bin/bench ./cmd/bench
 
 test:
