@@ -14,7 +14,6 @@
 // As the sample grows an estimate tends to the law that is nearest to the truth,
 // in Kullback-Leibler divergence, among those allowed. A [Projector] finds that
 // limit, and [ToLimit] measures against it.
-// The reasons why a fit to valid data may fail.
 //
 // A true constraint can be infeasible for few cosines: on [0, 4.1], three have no
 // mean below 0.679. No cosine series vanishes on a stretch, so a CDF of 1 inside
@@ -77,19 +76,3 @@
 // Cosine needs the values. PMF and Table work on counts, but only up to n = 2^26
 // where they need the solver.
 package constrained
-
-import "errors"
-
-// The reasons why a fit to valid data may fail.
-var (
-	// ErrInfeasible means that the constraints contradict each other, the support,
-	// or what a short cosine series can do.
-	ErrInfeasible = errors.New("infeasible")
-
-	// ErrNoInterior means that the constraints can only just be met: they hide an
-	// equality, or leave no mass for an observed value.
-	ErrNoInterior = errors.New("no interior")
-
-	// ErrNotConverged means that a solver reached its limit of steps.
-	ErrNotConverged = errors.New("not converged")
-)

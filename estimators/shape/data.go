@@ -3,7 +3,6 @@ package shape
 import (
 	"errors"
 	"fmt"
-	"slices"
 
 	"github.com/ratebench/ratebench/sim"
 )
@@ -49,5 +48,3 @@ func distinct(s *sim.Sample, scale float64) (weighted, error) {
 	}
 	return weighted{x, w}, nil
 }
-
-func resize[T any](s []T, n int) []T { return slices.Grow(s[:0], n)[:n] }

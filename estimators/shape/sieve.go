@@ -6,6 +6,7 @@ import (
 	"math/bits"
 	"sync"
 
+	"github.com/ratebench/ratebench/internal/numeric"
 	"github.com/ratebench/ratebench/internal/order"
 	"github.com/ratebench/ratebench/internal/vec"
 	"github.com/ratebench/ratebench/sim"
@@ -80,7 +81,7 @@ func (w *sieve) majorant(s *sim.Sample) (hull, error) {
 	if w.cut = newLogCut(scale/3, hi, buckets); w.cut.Shift > maxShift {
 		return w.sortAll(s)
 	}
-	w.counts = resize(w.counts, (int(w.cut.Of(hi))/stride+1)*stride)
+	w.counts = numeric.Resize(w.counts, (int(w.cut.Of(hi))/stride+1)*stride)
 	clear(w.counts)
 	if err := s.Batches(func(x []float64) { w.cut.Count(w.counts, x) }); err != nil {
 		return nil, err
@@ -101,7 +102,7 @@ func (w *sieve) majorant(s *sim.Sample) (hull, error) {
 	if err != nil {
 		return nil, err
 	}
-	w.near = resize(w.near, len(sorted))
+	w.near = numeric.Resize(w.near, len(sorted))
 	bound, kept, b, rank := ruler{rest: w.bound}, 0, 0, uint32(0)
 	for _, v := range sorted {
 		b += above(rank+1, int64(w.open[b].through)<<point)
@@ -128,7 +129,7 @@ func (w *sieve) sortAll(s *sim.Sample) (_ hull, err error) {
 // roughBound sets w.totals, and returns the hull of every stride-th edge.
 func (w *sieve) roughBound() hull {
 	cut, rough, total := w.cut, w.hull.reset(), uint32(0)
-	w.totals = resize(w.totals, len(w.counts)/group+1)
+	w.totals = numeric.Resize(w.totals, len(w.counts)/group+1)
 	for b := 0; b < len(w.counts); b += stride {
 		counts, totals := (*[stride]uint8)(w.counts[b:]), (*[stride / group]uint32)(w.totals[b/group+1:])
 		for g := 0; g < len(totals); g += 2 {
@@ -161,7 +162,7 @@ func (w *sieve) openBuckets(rough hull, slack float64) {
 	}
 	// A level last piece keeps the bound valid beyond the points taken.
 	w.bound = append(w.bound, vertex{math.MaxFloat64, w.bound[len(w.bound)-1].count})
-	w.open = resize(w.open, group*len(groups))
+	w.open = numeric.Resize(w.open, group*len(groups))
 	bound, kept := ruler{rest: w.bound}, 0
 	for _, g := range groups {
 		b, total := int(g.number)*group, w.totals[g.number]
@@ -184,7 +185,7 @@ type openGroup struct {
 }
 
 func (w *sieve) openGroups(rough hull, slack float64) []openGroup {
-	w.groups = resize(w.groups, len(w.totals))
+	w.groups = numeric.Resize(w.groups, len(w.totals))
 	groups, bound, kept, from := w.groups, ruler{rest: rough}, 0, 0.0
 	for b := 0; b < len(w.counts); b += stride {
 		to := bound.at(w.cut.edge(b + stride))
@@ -218,14 +219,14 @@ func above(count uint32, height int64) int { return int(uint64(height-int64(coun
 
 // gather returns the values of the open buckets, in order.
 func (w *sieve) gather(s *sim.Sample) ([]float64, error) {
-	w.wanted = resize(w.wanted, len(w.counts)/32)
+	w.wanted = numeric.Resize(w.wanted, len(w.counts)/32)
 	clear(w.wanted)
 	for _, b := range w.open {
 		w.wanted[b.number/32] |= 1 << (b.number % 32)
 	}
 	w.picked = w.picked[:0]
 	err := s.Batches(func(x []float64) { w.picked = append(w.picked, x[:w.cut.Filter(x, x, w.wanted)]...) })
-	w.sorted = resize(w.sorted, len(w.picked))
+	w.sorted = numeric.Resize(w.sorted, len(w.picked))
 	order.Sort(w.sorted, w.picked, w.picked)
 	return w.sorted, err
 }

@@ -3,6 +3,7 @@ package shape
 import (
 	"slices"
 
+	"github.com/ratebench/ratebench/internal/numeric"
 	"github.com/ratebench/ratebench/internal/piecewise"
 )
 
@@ -110,7 +111,7 @@ func (a *activeSet) propose(s spline, model []piece) {
 		}
 		a.drop(straight)
 	}
-	a.step = resize(a.step, len(s.knots))
+	a.step = numeric.Resize(a.step, len(s.knots))
 	j := 0 // the first of target's knots at or after knot i
 	for i, v := range s.values {
 		switch {
@@ -128,7 +129,7 @@ func (a *activeSet) propose(s spline, model []piece) {
 // solve sets least to the values that minimise the model, convex or not.
 func (a *activeSet) solve() {
 	last := len(a.model)
-	a.least, a.ratio = resize(a.least, last+1), resize(a.ratio, last)
+	a.least, a.ratio = numeric.Resize(a.least, last+1), numeric.Resize(a.ratio, last)
 	pivot, rhs := 0.0, 0.0
 	for i, p := range a.model {
 		perPivot := 1 / (pivot + p.h00)

@@ -3,6 +3,7 @@ package metrics
 import (
 	"math"
 
+	"github.com/ratebench/ratebench/internal/numeric"
 	"github.com/ratebench/ratebench/sim"
 )
 
@@ -30,7 +31,7 @@ func (m *measurer) bracketGap(e sim.CDFer) (largest float64, ok bool) {
 	}
 	b.x = append(b.x, over.hi)
 	look := func() {
-		b.f, b.g = resize(b.f, len(b.x)), resize(b.g, len(b.x))
+		b.f, b.g = numeric.Resize(b.f, len(b.x)), numeric.Resize(b.g, len(b.x))
 		m.truth.CDF(b.f, b.x)
 		e.CDF(b.g, b.x)
 		if m.shape.Signed {

@@ -3,6 +3,7 @@ package metrics
 import (
 	"math"
 
+	"github.com/ratebench/ratebench/internal/numeric"
 	"github.com/ratebench/ratebench/sim"
 )
 
@@ -60,7 +61,7 @@ func (m *measurer) sumSteps() {
 	for breaks := m.shape.Breaks; len(breaks) > 1; breaks = breaks[len(b.x)/2:] {
 		// Each step has two places in the batch.
 		n := 2 * min(len(breaks)-1, chunk)
-		b.x, b.g, b.plainF = resize(b.x, n), resize(b.g, n), resize(b.plainF, n)
+		b.x, b.g, b.plainF = numeric.Resize(b.x, n), numeric.Resize(b.g, n), numeric.Resize(b.plainF, n)
 		for i := range n / 2 {
 			b.x[i] = breaks[i] + (breaks[i+1]-breaks[i])/2
 		}

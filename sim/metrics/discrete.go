@@ -7,6 +7,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/ratebench/ratebench/internal/numeric"
 	"github.com/ratebench/ratebench/sim"
 	"github.com/ratebench/ratebench/sim/truths"
 )
@@ -75,7 +76,7 @@ func (m *summer) begin(e sim.Estimate) (sim.Shape, error) {
 // until the next call.
 func (m *summer) losses(x []float64) ([]float64, error) {
 	b := &m.batch
-	b.f, b.g, b.loss = resize(b.f, len(x)), resize(b.g, len(x)), resize(b.loss, len(x))
+	b.f, b.g, b.loss = numeric.Resize(b.f, len(x)), numeric.Resize(b.g, len(x)), numeric.Resize(b.loss, len(x))
 	if err := cmp.Or(m.masses(m.truth, "truth", b.f, x), m.masses(m.estimate, "estimate", b.g, x)); err != nil {
 		return nil, err
 	}

@@ -3,8 +3,8 @@ package metrics
 import (
 	"fmt"
 	"math"
-	"slices"
 
+	"github.com/ratebench/ratebench/internal/numeric"
 	"github.com/ratebench/ratebench/internal/vec"
 	"github.com/ratebench/ratebench/sim"
 )
@@ -15,19 +15,17 @@ type batch struct {
 	plainF        []float64 // the true density itself, whatever the loss takes
 }
 
-func resize(s []float64, n int) []float64 { return slices.Grow(s[:0], n)[:n] }
-
 // evaluate fills in the batch from b.x. An infinite loss is errInfinite.
 func (m *measurer) evaluate(b *batch) error {
 	n := len(b.x)
-	b.f, b.g, b.loss = resize(b.f, n), resize(b.g, n), resize(b.loss, n)
+	b.f, b.g, b.loss = numeric.Resize(b.f, n), numeric.Resize(b.g, n), numeric.Resize(b.loss, n)
 	if err := m.encoded(m.law, "truth", b.f, b.x); err != nil {
 		return err
 	}
 	if err := m.encoded(m.estimate, "estimate", b.g, b.x); err != nil {
 		return err
 	}
-	b.plainF = resize(b.plainF, n)
+	b.plainF = numeric.Resize(b.plainF, n)
 	if m.loss.takesLogs() {
 		vec.Exp(b.plainF, b.f)
 		vec.Exp(b.loss, b.g)
@@ -52,14 +50,14 @@ func (m *measurer) evaluate(b *batch) error {
 
 // losses sets b.loss from the densities themselves, and spoils b.f.
 func (l loss) losses(b *batch, f, g []float64) {
-	b.loss = resize(b.loss, len(g))
+	b.loss = numeric.Resize(b.loss, len(g))
 	if !l.takesLogs() {
 		for i := range g {
 			b.loss[i] = l.at(f[i], g[i])
 		}
 		return
 	}
-	b.f = resize(b.f, len(g))
+	b.f = numeric.Resize(b.f, len(g))
 	vec.Log(b.f, f)
 	vec.Log(b.loss, g)
 	for i, logG := range b.loss {

@@ -1,6 +1,10 @@
 package metrics
 
-import "math"
+import (
+	"math"
+
+	"github.com/ratebench/ratebench/internal/numeric"
+)
 
 // An opaque estimate declares no breaks. Halving panels would close in on its
 // jumps, but bisecting the estimate alone takes an eighth of the points.
@@ -30,7 +34,7 @@ func (m *measurer) suspect(i int) (_ jump, ok bool) {
 func (m *measurer) cutAtJumps(small float64) {
 	b := &m.batch
 	for open := m.jumps; len(open) > 0; {
-		b.x, b.g = resize(b.x, len(open)), resize(b.g, len(open))
+		b.x, b.g = numeric.Resize(b.x, len(open)), numeric.Resize(b.g, len(open))
 		for i, j := range open {
 			b.x[i] = j.lo + (j.hi-j.lo)/2
 		}

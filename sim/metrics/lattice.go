@@ -4,6 +4,7 @@ import (
 	"math"
 
 	"github.com/ratebench/ratebench/internal/lattice"
+	"github.com/ratebench/ratebench/internal/numeric"
 	"github.com/ratebench/ratebench/sim"
 )
 
@@ -53,7 +54,7 @@ func (m *measurer) latticeSum(e sim.Estimate, s *sim.Sample) (float64, bool) {
 		to := min(max(run.First+len(run.Y)-truth.first, 0), len(truth.f))
 		f := truth.f[from:to]
 		if len(f) < len(run.Y) { // the run reaches beyond the truth
-			f = resize(m.batch.f, len(run.Y))
+			f = numeric.Resize(m.batch.f, len(run.Y))
 			m.batch.f = f
 			clear(f)
 			if from < to {
@@ -82,7 +83,7 @@ func (m *measurer) sample(e sim.Estimate, limit float64) sim.Grid {
 	grid := sim.Grid{Step: lattice.Ladder(min(limit, shape.Scale/8))}
 	first, ok := m.layNodes(shape.Marks, grid.Step, maxSampledNodes)
 	if ok {
-		m.batch.g = resize(m.batch.g, len(m.batch.x))
+		m.batch.g = numeric.Resize(m.batch.g, len(m.batch.x))
 		e.Density(m.batch.g, m.batch.x)
 		grid.Runs = []sim.Run{{First: first, Y: m.batch.g}}
 	}
@@ -96,7 +97,7 @@ func (m *measurer) layNodes(marks []float64, step float64, limit float64) (first
 	if !(hi-lo < limit && math.Abs(lo) < 0x1p42) {
 		return 0, false
 	}
-	m.batch.x = resize(m.batch.x, int(hi-lo)+1)
+	m.batch.x = numeric.Resize(m.batch.x, int(hi-lo)+1)
 	for i := range m.batch.x {
 		m.batch.x[i] = (lo + float64(i)) * step
 	}

@@ -7,6 +7,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/ratebench/ratebench/internal/numeric"
 	"github.com/ratebench/ratebench/internal/order"
 	"github.com/ratebench/ratebench/sim"
 )
@@ -276,7 +277,7 @@ func (m *measurer) layEdges(over interval, extra ...float64) []float64 {
 			return x != p.at && x != over.lo && x != over.hi && math.Abs(x-p.at) < floorWidth(m.unit, x)
 		})
 	}
-	m.unsorted, m.edges = edges, resize(m.edges, len(edges))
+	m.unsorted, m.edges = edges, numeric.Resize(m.edges, len(edges))
 	order.Sort(m.edges, edges, edges)
 	m.edges = slices.Compact(m.edges)
 	if len(m.edges) == 0 {

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"sort"
 
+	"github.com/ratebench/ratebench/internal/numeric"
 	"github.com/ratebench/ratebench/internal/piecewise"
 )
 
@@ -63,7 +64,7 @@ var errUnsettled = errors.New("unsettled")
 
 // layPanels makes one between each two edges, but not within the direct stretches.
 func (m *measurer) layPanels(edges []float64) {
-	m.cdf = resize(m.cdf, len(edges))
+	m.cdf = numeric.Resize(m.cdf, len(edges))
 	m.law.CDF(m.cdf, edges)
 	m.panels, m.pending = slices.Grow(m.panels[:0], len(edges)), m.pending[:0]
 	done := m.direct.stretches
@@ -134,7 +135,7 @@ func (m *measurer) split(doubt, scatter float64) {
 		m.halve(i)
 	}
 	m.cutAtJumps(doubt / 2)
-	m.cdf = resize(m.cdf, len(m.cuts))
+	m.cdf = numeric.Resize(m.cdf, len(m.cuts))
 	m.law.CDF(m.cdf, m.cuts)
 	for k, c := range m.cdf {
 		left, right := &m.panels[m.halves[k][0]], &m.panels[m.halves[k][1]]

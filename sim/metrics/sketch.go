@@ -5,6 +5,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/ratebench/ratebench/internal/numeric"
 	"github.com/ratebench/ratebench/internal/piecewise"
 	"github.com/ratebench/ratebench/internal/vec"
 	"github.com/ratebench/ratebench/sim"
@@ -63,7 +64,7 @@ func newSketch(t *surveyed) *sketch {
 			}
 			ends = append(ends, c.lo, c.hi)
 		}
-		f, cdf = resize(f, len(x)), resize(cdf, len(ends))
+		f, cdf = numeric.Resize(f, len(x)), numeric.Resize(cdf, len(ends))
 		t.Density(f, x)
 		t.CDF(cdf, ends)
 		for i, c := range pending {
@@ -161,7 +162,7 @@ func (s *sketch) plain(dst, x []float64) {
 // onGrid returns the density at count nodes, in b's space. Between the first and
 // the last, the plain cells must leave no gap.
 func (s *sketch) onGrid(b *batch, grid sim.Grid, first, count int) []float64 {
-	b.plainF = resize(b.plainF, count)
+	b.plainF = numeric.Resize(b.plainF, count)
 	for f := b.plainF; len(f) > 0; {
 		x := grid.Node(first)
 		s.hint = piecewise.Search(s.ends, x, s.hint)
@@ -193,7 +194,7 @@ func (s *sketch) CDF(dst, x []float64) {
 
 // ask fills in the other points from the truth itself.
 func (s *sketch) ask(exact func(dst, x []float64), dst, x []float64) {
-	s.x, s.y = s.x[:0], resize(s.y, len(s.others))
+	s.x, s.y = s.x[:0], numeric.Resize(s.y, len(s.others))
 	for _, i := range s.others {
 		s.x = append(s.x, x[i])
 	}
