@@ -76,6 +76,7 @@ func (k KDE) Validate() error {
 // Choice describes k to the bandwidth rules.
 func (k KDE) Choice() tuning.Choice {
 	c := tuning.Choice{H: k.H, Metric: k.Metric, From: k.From, To: k.To, Corrected: k.Boundary == Linear}
+	c.GaussianKDE = cmp.Or(k.Kernel, Gaussian) == Gaussian && k.bounds().none()
 	if p := k.profile(); p != nil {
 		c.PerGaussian = p.perGaussian
 	}

@@ -8,6 +8,7 @@ import (
 
 	"github.com/ratebench/ratebench/internal/lattice"
 	"github.com/ratebench/ratebench/internal/numeric"
+	"github.com/ratebench/ratebench/internal/vec"
 	"github.com/ratebench/ratebench/sim"
 )
 
@@ -77,19 +78,14 @@ func errRemote(x float64) error {
 	return fmt.Errorf("values near %g are too far from zero for so little smoothing; shift the data", x)
 }
 
-// A series is a function given at the whole numbers, with its integral.
+// A series is a function given at the whole numbers.
 type series struct {
-	y, sums []float64 // sums[i] is the integral up to i
-	curve   lattice.Curve
+	y     []float64
+	curve lattice.Curve
 }
 
 func newSeries(y []float64) series {
-	sums := make([]float64, len(y))
-	for i := margin; i+margin <= len(y); i++ {
-		// The integral of the quintic that the curve has from i-1 to i.
-		sums[i] = sums[i-1] + (802*(y[i-1]+y[i])-93*(y[i-2]+y[i+1])+11*(y[i-3]+y[i+2]))*(1.0/1440)
-	}
-	return series{y, sums, lattice.Curve{Values: sim.Grid{Step: 1, Runs: []sim.Run{{Y: y}}}, Signed: true}}
+	return series{y, lattice.Curve{Values: sim.Grid{Step: 1, Runs: []sim.Run{{Y: y}}}, Signed: true}}
 }
 
 func (s *series) at(place float64) float64 {
@@ -100,17 +96,9 @@ func (s *series) at(place float64) float64 {
 
 // between returns the integral between two places, taken from the lower.
 func (s *series) between(a, b float64) float64 {
-	a, b = min(a, b), max(a, b)
-	return s.sums[int(b)] - s.sums[int(a)] + (s.sinceNode(b) - s.sinceNode(a))
-}
-
-// sinceNode integrates from the node before place, by a Gauss rule that is exact for quintics.
-func (s *series) sinceNode(place float64) float64 {
-	const side = 0.1127016653792583 // (1 - √0.6)/2
-	node, part := math.Modf(place)
-	var y [3]float64
-	s.curve.Density(y[:], []float64{node + side*part, node + part/2, node + (1-side)*part})
-	return part * (5*(y[0]+y[2]) + 8*y[1]) / 18
+	var upTo [2]float64
+	s.curve.CDF(upTo[:], []float64{min(a, b), max(a, b)})
+	return upTo[1] - upTo[0]
 }
 
 // A flank is a stretch of nodes over which the values fall, from a peak to a
@@ -275,9 +263,10 @@ func (t *table) unimodal() (mode float64, rising, falling []flat, closeCall bool
 // another comes within 1% of the losses on the flats in which the two differ.
 func (t *table) choose(left, right side) (best int, closeCall bool) {
 	terms := make([]float64, len(t.y))
+	vec.Log(terms, t.y)
 	for i, y := range t.y {
-		if y > 0 {
-			terms[i] = y * math.Log(y)
+		if terms[i] *= y; y <= 0 {
+			terms[i] = 0
 		}
 	}
 	t.entropy = newSeries(terms)

@@ -9,6 +9,7 @@ package main
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/csv"
 	"encoding/json"
 	"flag"
@@ -104,7 +105,7 @@ func main() {
 }
 
 func median(t []timing) timing {
-	slices.SortFunc(t, func(a, b timing) int { return int(math.Copysign(1, a.Seconds-b.Seconds)) })
+	slices.SortFunc(t, func(a, b timing) int { return cmp.Compare(a.Seconds, b.Seconds) })
 	return t[len(t)/2]
 }
 
