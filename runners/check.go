@@ -3,7 +3,6 @@ package runners
 import (
 	"errors"
 	"fmt"
-	"math"
 	"slices"
 
 	"github.com/ratebench/ratebench/internal/memory"
@@ -12,16 +11,7 @@ import (
 	"github.com/ratebench/ratebench/sim/store"
 )
 
-const (
-	// bytesPerValue allows for a sample, its sorted copy with scratch space, and
-	// an estimator's own copy.
-	bytesPerValue = 32
-
-	trialSize = 256
-
-	// bytesForCounts allows for a view of counts with the most nodes.
-	bytesForCounts = 64 * sim.MaxNodes
-)
+const trialSize = 256
 
 // Check refuses a size that cannot fit in memory, and a pairing that cannot
 // apply, such as the L1 error of an ECDF. It tries each pairing once, on a
@@ -91,6 +81,9 @@ func (p *Plan) try(w *fitter, j *job, scripts map[scriptTrial]bool) error {
 			estimate, fitErr = w.estimate(&f, new(string))
 			_, scripts[trial] = f.estimator.(sim.External)
 		}
+		if errors.Is(fitErr, memory.ErrShort) {
+			return fmt.Errorf("estimator %s on truth %s%s: %w", estimator, truth, at, fitErr)
+		}
 		if errors.Is(fitErr, errors.ErrUnsupported) {
 			return fmt.Errorf("estimator %s does not apply to truth %s%s: %w", estimator, truth, at, fitErr)
 		}
@@ -106,22 +99,4 @@ func (p *Plan) try(w *fitter, j *job, scripts map[scriptTrial]bool) error {
 		}
 	}
 	return nil
-}
-
-// workersInMemory returns how many samples of the largest size fit in memory at once.
-func (p *Plan) workersInMemory() (int, error) {
-	largest, counts := 0, false
-	for _, s := range p.request {
-		if counts = counts || s.Counts; !s.Counts {
-			largest = max(largest, slices.Max(s.Sizes))
-		}
-	}
-	need, have := float64(largest)*bytesPerValue, memory.Limit()
-	if err := memory.Check(need); err != nil {
-		return 0, fmt.Errorf("n = %d %w; --counts draws bin counts in place of values, and reaches n = 2^44", largest, err)
-	}
-	if counts {
-		need = min(max(need, bytesForCounts), have)
-	}
-	return int(math.Min(have/need, math.MaxInt32)), nil
 }

@@ -11,6 +11,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/ratebench/ratebench/internal/memory"
 	"github.com/ratebench/ratebench/sim"
 	"github.com/ratebench/ratebench/sim/store"
 )
@@ -160,7 +161,10 @@ func (w *fitter) admit(f *fit, estimator, truth string) error {
 // guard returns f's error, or its panic as one.
 func guard(f func() error) (err error) {
 	defer func() {
-		if r := recover(); r != nil {
+		r := recover()
+		if short, ok := r.(error); ok && errors.Is(short, memory.ErrShort) {
+			err = short
+		} else if r != nil {
 			err = fmt.Errorf("panic: %v", r)
 		}
 	}()
@@ -175,7 +179,7 @@ func message(err error) string {
 		return "failed with no message"
 	}
 	text = strings.ToValidUTF8(text[:min(len(text), longest)], "?")
-	if errors.Is(err, sim.ErrTransient) {
+	if errors.Is(err, sim.ErrTransient) || errors.Is(err, memory.ErrShort) {
 		text += store.TransientNote
 	}
 	return text

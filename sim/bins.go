@@ -132,6 +132,7 @@ func (s *Sample) view(origin, step float64, margin int, count func(x []float64, 
 	if nodes > float64(MaxNodes+4*s.Len()) {
 		return Binned{}, fmt.Errorf("the sample is too widely spread for a step of %g: it needs %.3g nodes, and the limit is %d", step, nodes, MaxNodes+4*s.Len())
 	}
+	mustHold(nodes, step)
 	for x := range clusters {
 		b.Runs = append(b.Runs, count(x, x[0], x[len(x)-1]))
 	}

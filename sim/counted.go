@@ -97,12 +97,14 @@ func (s *Sample) Weighted(width float64) (x, weights []float64, err error) {
 // checkNodes refuses a view of counts that would be too large, or blurred by
 // rounding, before any work.
 func (s *Sample) checkNodes(step float64, perValue int) error {
-	if nodes := s.tree.Covered(float64(perValue)*step) / step; !(nodes <= MaxNodes) {
+	nodes := s.tree.Covered(float64(perValue)*step) / step
+	if !(nodes <= MaxNodes) {
 		return Unsupported("the counts are too widely spread for a step of %.3g: they need %.2g nodes, and the limit is %d", step, nodes, MaxNodes)
 	}
 	if s.tree.Jitter(step) > 1e-3 {
 		return Unsupported("so many counts are too far from zero for a step of %.3g; shift the truth", step)
 	}
+	mustHold(nodes, step)
 	return nil
 }
 

@@ -17,7 +17,8 @@ import (
 //
 // Only Values, Batches and Sorted need the observations themselves. For a sample
 // of counts they fail with errors.ErrUnsupported, so an estimator should prefer
-// the other views.
+// the other views. A view that cannot fit in memory panics, with an error that a
+// run stores as the fit's failure.
 type Sample struct {
 	x        []float64
 	tree     *counts.Tree // in place of x, for a sample of counts

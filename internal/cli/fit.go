@@ -177,6 +177,7 @@ func (a *app) fit(path string, f fitFlags) error {
 		return err
 	}
 	defer stop()
+	f.Room = func(n int) error { return runners.CheckTrial(n, r.estimators...) }
 	data, source, err := a.readData(path, f)
 	if err != nil {
 		return err
@@ -273,10 +274,7 @@ func (a *app) readData(path string, f fitFlags) (data *datafile.Data, source str
 	if target, err := os.Stat(f.plot); err == nil && os.SameFile(info, target) {
 		return nil, "", fmt.Errorf("--plot %s would overwrite the data; choose another name", f.plot)
 	}
-	if err = datafile.CheckSize(info.Size()); err == nil {
-		data, err = datafile.Read(file, f.Options)
-	}
-	if err != nil {
+	if data, err = datafile.Read(file, f.Options); err != nil {
 		return nil, "", fmt.Errorf("%s: %w", source, err)
 	}
 	for _, note := range data.Notes {

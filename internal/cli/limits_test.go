@@ -8,7 +8,6 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/ratebench/ratebench/internal/datafile"
 	"github.com/ratebench/ratebench/runners"
 )
 
@@ -40,7 +39,7 @@ func TestPastALimitNothingIsWritten(t *testing.T) {
 		t.Fatal(err)
 	}
 	defer huge.Close()
-	if huge.Truncate(datafile.MaxBytes+1) == nil { // it takes no room
+	if huge.Truncate(4<<30+1) == nil { // it takes no room
 		bench(nil, "fit", huge.Name()).want(t, exitUsage, "limit of 4 GiB")
 	}
 }

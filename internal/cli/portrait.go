@@ -110,12 +110,16 @@ func (a *app) portray(seed uint64, p *reports.Panel, curves []*reports.Curve, n,
 	var truth sim.Truth
 	var fits []*fitted
 	var lacking []string
+	var held []sim.Estimator
 	for _, c := range curves {
 		model, e, metrics, err := a.resolve(&storedFit{
 			scenario: p.Scenario, truth: p.Truth, noise: p.Noise, counts: p.Counts, estimator: c.Estimator, rows: []store.Row{{Metric: p.Metric.Name}},
 		})
 		var fit *fitted
 		if err == nil && (a.ran || !isExternal(e)) {
+			if held = append(held, e); !p.Counts && runners.CheckTrial(n, held...) != nil {
+				return portrait{Caption: name + ": there is too little memory to draw so large a sample."}, false
+			}
 			if trial == nil {
 				trial, truth = runners.Replay(model, seed, n, replicate), model.Truth
 			}

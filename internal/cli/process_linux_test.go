@@ -36,10 +36,22 @@ func TestUnderAMemoryCapWhatDoesNotFitIsRefused(t *testing.T) {
 		t.Skip("skipped: the race detector needs terabytes of addresses")
 	}
 	t.Parallel()
-	// The Go runtime takes 1.2 GB of these 2 GB, so only half of each would fit.
-	for more, status := range map[string]int{"": exitOK, "--sizes 5e7": exitUsage, "--replicates 20000000": exitUsage} {
-		c := prepare(t.TempDir(), "ulimit -v 2000000", 0, small+more)
+	// The Go runtime takes 1.2 GB of these 2 GB.
+	const short, one = "does not fit in memory", "run --replicates 1 --formats none --truth cauchy "
+	for line, want := range map[string]struct {
+		status int
+		text   string
+	}{
+		small:                                {exitOK, ""},
+		small + "--sizes 5e7":                {exitUsage, short},
+		small + "--replicates 20000000":      {exitUsage, short},
+		one + "--sizes 1e7 --estimator good": {exitUsage, "the estimator good " + short},
+		one + "--sizes 5e6 --estimator kde --estimator histogram:h=heldout": {exitUsage, "the estimator histogram:h=heldout " + short},
+		one + "--sizes 2e7 --estimator kde --metric kl":                     {exitUsage, "the metric kl " + short},
+		one + "--sizes 3e5 --estimator kde:h=1e-8":                          {exitFindings, "a view of"},
+	} {
+		c := prepare(t.TempDir(), "ulimit -v 2000000", 0, line)
 		c.Env = append(c.Env, "GOMAXPROCS=2")
-		c.start(t).result().want(t, status, map[int]string{exitUsage: "does not fit in memory"}[status])
+		c.start(t).result().want(t, want.status, want.text)
 	}
 }

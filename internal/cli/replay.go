@@ -95,6 +95,9 @@ func (a *app) replay(dir string, f replayFlags) (err error) {
 	if model.Counts && f.sample != "" {
 		return errors.New("--sample saves values, and this fit is from counts, which have none")
 	}
+	if err := runners.CheckTrial(fit.n, estimator); err != nil && !model.Counts {
+		return fmt.Errorf("a replay at n = %d %w", fit.n, err)
+	}
 	stop, err := runners.Start(sim.Limits{Timeout: f.timeout.Duration, Notice: a.say}, estimator)
 	if err != nil {
 		return err

@@ -147,7 +147,7 @@ func (c *collector) finish(skipped tally) (*Data, error) {
 	if err := c.settle(c.Decimal, c.doubt); err != nil {
 		return nil, err
 	}
-	if err := checkValues(len(c.values)); err != nil {
+	if err := c.checkValues(len(c.values)); err != nil {
 		return nil, err
 	}
 	if !c.KeepCodes {

@@ -27,6 +27,10 @@ type Options struct {
 
 	// KeepCodes takes a number that looks like a code, such as -999, for an observation.
 	KeepCodes bool
+
+	// Room, if not nil, refuses a number of values that is too great for the
+	// caller. Its error reads on from "a fit to them".
+	Room func(values int) error
 }
 
 // Data is a column of finite numbers.
@@ -44,6 +48,13 @@ var errNoNumbers = errors.New("it holds no numbers")
 func Read(r io.Reader, o Options) (*Data, error) {
 	skip, err := o.check()
 	if err != nil {
+		return nil, err
+	}
+	if o.Room == nil {
+		o.Room = func(int) error { return nil }
+	}
+	file := unread(r)
+	if err := checkSize(file.Size()); err != nil {
 		return nil, err
 	}
 	src := newSource(r, skip)
@@ -64,6 +75,11 @@ func Read(r io.Reader, o Options) (*Data, error) {
 	t, err := o.sniff(head)
 	if err != nil {
 		return nil, err
+	}
+	if !slices.ContainsFunc(skip, func(r [2]int) bool { return r[1] > src.number }) { // a survey knows no line numbers
+		if err := t.survey(file); err != nil {
+			return nil, err
+		}
 	}
 	c := &collector{table: t}
 	for _, l := range head {

@@ -2,6 +2,9 @@ package datafile
 
 import (
 	"errors"
+	"io"
+	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 )
@@ -18,8 +21,36 @@ func TestEndlessInputIsRefused(t *testing.T) {
 	defer func(check func(float64) error) { checkMemory = check }(checkMemory)
 	checkMemory = func(need float64) error { return map[bool]error{true: full}[need > 8e6] }
 	for text, want := range map[string]string{"1\n": "values already", "1,": "lines are too long", strings.Repeat("1,", 511) + "1\n": "lines are too long"} {
-		if _, err := Read(endless(text), Options{}); !errors.Is(err, full) || !strings.Contains(err.Error(), want) {
+		if _, err := Read(endless(text), Options{Room: func(n int) error { return checkMemory(128 * float64(n)) }}); !errors.Is(err, full) || !strings.Contains(err.Error(), want) {
 			t.Errorf("%.10q: %v", text, err)
+		}
+	}
+}
+
+func TestALargeFileIsRefusedUnreadButNeverWrongly(t *testing.T) {
+	const room, full = 200_000, "there are about 6e+05"
+	short, long := strings.Repeat("1.5\n", 5000), strings.Repeat("2.500000000000000001\r\n", 150_000)
+	for name, c := range map[string]struct{ text, skip, want string }{
+		"too many":          {text: strings.Repeat(short, 120), want: full},
+		"long lines first":  {text: long[:22*2000] + strings.Repeat(short, 120), want: full},
+		"a few too many":    {text: long + strings.Repeat(short, 11), want: "values already"},
+		"short lines first": {text: short + long},
+		"mostly missing":    {text: short + strings.Repeat("NA\n", 800_000)},
+		"mostly skipped":    {text: strings.Repeat(short, 120), skip: "2000-599000"},
+	} {
+		path := filepath.Join(t.TempDir(), "data")
+		if err := os.WriteFile(path, []byte(c.text), 0o666); err != nil {
+			t.Fatal(err)
+		}
+		file, err := os.Open(path)
+		if err != nil {
+			t.Fatal(err)
+		}
+		_, err = Read(file, Options{Skip: strings.Fields(c.skip), Room: func(n int) error { return map[bool]error{true: io.ErrShortBuffer}[n > room] }})
+		at, _ := file.Seek(0, io.SeekCurrent)
+		file.Close()
+		if (err == nil) != (c.want == "") || err != nil && !strings.Contains(err.Error(), c.want) || c.want == full && at > 4*blockSize {
+			t.Errorf("%s: %v, after %d bytes", name, err, at)
 		}
 	}
 }

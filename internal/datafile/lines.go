@@ -98,7 +98,7 @@ func (s *source) fill() {
 	s.buffer = s.buffer[:old+n]
 	end := len(s.buffer)
 	s.read += int64(n)
-	switch s.err = cmp.Or(CheckSize(s.read), checkHeld(end)); {
+	switch s.err = cmp.Or(checkSize(s.read), checkHeld(end)); {
 	case s.err != nil:
 		return
 	case bytes.IndexByte(s.buffer[old:], 0) >= 0:

@@ -12,7 +12,7 @@ const batch = 32
 // parallel; one whose meaning may depend on its neighbours is then read in order.
 func (c *collector) addRest(src *source) error {
 	for {
-		if err := checkValues(c.before + len(c.values)); err != nil {
+		if err := c.checkValues(c.before + len(c.values)); err != nil {
 			return err
 		}
 		src.readAhead(batch)

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"reflect"
 	"syscall"
 )
 
@@ -18,8 +19,14 @@ func processLimit() (uint64, error) {
 	statm, _ := os.ReadFile("/proc/self/statm")
 	fmt.Sscan(string(statm), &mapped, &other, &other, &other, &other, &written)
 	left := func(limit, pages uint64) uint64 {
-		const least = 16 << 20 // of the heap's first reservation
-		return max(limit-min(limit, pages*uint64(os.Getpagesize())), least)
+		const stacks = 32 << 20 // of threads yet to start
+		return min(limit, 1<<62) - min(limit, pages*uint64(os.Getpagesize())+stacks)
 	}
-	return min(left(space.Cur, mapped), left(data.Cur, written)), nil
+	// The heap takes addresses a whole arena at a time, and starts at a random
+	// place in its first. A new block shows how far it has come.
+	const arena = 64 << 20
+	spare := arena - uint64(reflect.ValueOf(make([]byte, 1<<17)).Pointer())%arena
+	addresses := left(space.Cur, mapped)/arena*arena + spare
+	// The holes between large blocks count against both limits.
+	return max(min(addresses, left(data.Cur, written))/5*4, 16<<20), nil
 }

@@ -3,6 +3,7 @@
 package memory
 
 import (
+	"errors"
 	"fmt"
 	"math"
 	"os"
@@ -26,11 +27,14 @@ var limit = sync.OnceValue(func() float64 {
 	return float64(least)
 })
 
+// ErrShort is what the errors of Check wrap.
+var ErrShort = errors.New("does not fit in memory")
+
 // Check refuses a need of more bytes than Limit. The error reads on from the
 // name of what needs them.
 func Check(need float64) error {
 	if need > Limit() {
-		return fmt.Errorf("does not fit in memory: it needs about %.3g GB, and there are %.3g GB", need/1e9, Limit()/1e9)
+		return fmt.Errorf("%w: it needs about %.3g GB, and there are %.3g GB", ErrShort, need/1e9, Limit()/1e9)
 	}
 	return nil
 }
