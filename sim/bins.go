@@ -125,14 +125,14 @@ func (s *Sample) view(origin, step float64, margin int, count func(x []float64, 
 	}
 	t.X = near
 	clusters := t.Clusters(float64(2*margin+4) * step)
-	nodes := 0.0
+	var nodes, runs float64
 	for x := range clusters {
-		nodes += (x[len(x)-1]-x[0])/step + float64(2*margin)
+		nodes, runs = nodes+((x[len(x)-1]-x[0])/step+float64(2*margin)), runs+1
 	}
 	if nodes > float64(MaxNodes+4*s.Len()) {
 		return Binned{}, fmt.Errorf("the sample is too widely spread for a step of %g: it needs %.3g nodes, and the limit is %d", step, nodes, MaxNodes+4*s.Len())
 	}
-	mustHold(nodes, step)
+	mustHold(nodes+4*runs, step) // a run takes as much as a few nodes
 	for x := range clusters {
 		b.Runs = append(b.Runs, count(x, x[0], x[len(x)-1]))
 	}

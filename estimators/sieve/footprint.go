@@ -1,6 +1,4 @@
 package sieve
 
-import "github.com/ratebench/ratebench/sim"
-
-// Footprint returns the memory of a fit to n values.
-func (c Convolution) Footprint(n int) float64 { return c.Choice().Footprint(n, sim.DefaultBytes) }
+// Footprint allows for the kernels of the mixture at each value.
+func (Convolution) Footprint(n int) float64 { return 384 * float64(n) }

@@ -161,9 +161,13 @@ func CheckSize(request []Scenario) error {
 
 // CheckMemory refuses a request that this process could not load and report.
 func CheckMemory(request []Scenario) error {
-	const bytesPerCell, bytesPerRow = 6000, 40
+	const bytesPerCell, bytesPerRow, bytesToSummarise = 6000, 40, 24
 	cells, rows := size(request)
-	if err := memory.Check(cells*bytesPerCell + rows*bytesPerRow); err != nil {
+	replicates := 0.0
+	for _, s := range request {
+		replicates = max(replicates, float64(s.Replicates))
+	}
+	if err := memory.Check(cells*bytesPerCell + rows*bytesPerRow + replicates*bytesToSummarise); err != nil {
 		return fmt.Errorf("a report of %.0f errors in %.0f cells %w", rows, cells, err)
 	}
 	return nil
