@@ -161,8 +161,11 @@ func (e *estimate) scaled(factors, exponents, x []float64) {
 // addImages adds the sum at each mirror image of x to factor·e^exponent.
 func (e *estimate) addImages(x, factor, exponent float64) (float64, float64) {
 	// x itself comes first, and no image is nearer to the data.
-	e.images = e.bounds.appendImages(e.images[:0], x, e.reach())
 	limit, v := e.distance(x)+1.8*e.kernel.reach*e.h, e.image[:]
+	if e.kernel.lobes == nil && x-e.bounds.lo > limit && e.bounds.hi-x > limit {
+		return factor, exponent
+	}
+	e.images = e.bounds.appendImages(e.images[:0], x, e.reach())
 	for _, v[2] = range e.images[1:] {
 		if e.kernel.lobes != nil || max(e.sorted[0]-v[2], v[2]-e.sorted[len(e.sorted)-1]) < limit {
 			if e.sum.scaled(v[:1], v[1:2], v[2:]); v[1] > math.Inf(-1) {
@@ -175,8 +178,11 @@ func (e *estimate) addImages(x, factor, exponent float64) (float64, float64) {
 
 // distance returns that from x to the nearest observation.
 func (e *estimate) distance(x float64) float64 {
-	i := piecewise.Search(e.sorted, x, e.hint)
-	e.hint = i
+	i := e.hint
+	if i == 0 || i == len(e.sorted) || x <= e.sorted[i-1] || x > e.sorted[i] {
+		i = piecewise.Search(e.sorted, x, i)
+		e.hint = i
+	}
 	return min(math.Abs(x-e.sorted[max(i-1, 0)]), math.Abs(x-e.sorted[min(i, len(e.sorted)-1)]))
 }
 

@@ -58,6 +58,23 @@ func TestFlatTopDistancesKeepTheirTails(t *testing.T) {
 	}
 }
 
+func TestKolmogorovOfSignedEstimatesWithAnEnd(t *testing.T) {
+	const step, reach = 1.0 / 512, 15
+	truth, h := truths.Exponential(1), bandwidth.Fixed(0.1)
+	s := testenv.Draw(t, truth, 200, 1)
+	for _, estimator := range []kernel.KDE{{Kernel: kernel.FlatTop, H: h, From: new(0.0)}, {H: h, From: new(0.0), Boundary: kernel.Linear}} {
+		e := testenv.Fit(t, estimator, s)
+		var gap, want float64
+		for x := step / 2; x < reach; x += step {
+			gap += (testenv.At(e.Density, x) - testenv.At(truth.Density, x)) * step
+			want = max(want, math.Abs(gap))
+		}
+		if got := testenv.Measure(t, metrics.KS, truth, e, s); !(math.Abs(got/want-1) < 0.003) {
+			t.Errorf("%s: ks = %.6g, want %.6g", estimator.Name(), got, want)
+		}
+	}
+}
+
 func TestCDFIntegratesTheDensity(t *testing.T) {
 	s := testenv.Draw(t, truths.Beta(2, 3), 300, 1)
 	for _, k := range []kernel.Kernel{kernel.Gaussian, kernel.Laplace, kernel.Uniform, kernel.Epanechnikov, kernel.FlatTop} {

@@ -88,7 +88,12 @@ func (s *flatTopSum) at(x float64) (total float64) {
 	return total / (math.Pi * s.h)
 }
 
-func (s *flatTopSum) scaled(factors, exponents, x []float64) { unscaled(factors, exponents, x, s.at) }
+func (s *flatTopSum) scaled(factors, exponents, x []float64) {
+	clear(exponents)
+	for i, v := range x {
+		factors[i] = s.at(v)
+	}
+}
 
 func (s *flatTopSum) upTo(x float64) (total float64) {
 	for _, v := range s.sources {

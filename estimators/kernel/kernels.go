@@ -59,14 +59,6 @@ type sum interface {
 	upTo(x float64) float64
 }
 
-// unscaled does the work of scaled for a sum that cannot underflow.
-func unscaled(factors, exponents, x []float64, at func(float64) float64) {
-	clear(exponents)
-	for i, v := range x {
-		factors[i] = at(v)
-	}
-}
-
 const (
 	gaussianRoughness = 1 / (2 * math.SqrtPi)
 

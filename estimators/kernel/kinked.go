@@ -110,12 +110,18 @@ func newUniformSum(sorted, _ []float64, h float64) sum {
 	return &uniformSum{powerSums{window: window{x: sorted}, h: h}}
 }
 
-func (s *uniformSum) at(x float64) float64 {
-	from, to := s.around(x, s.h/2)
-	return float64(to-from) / s.h
+func (s *uniformSum) scaled(factors, exponents, x []float64) {
+	clear(exponents)
+	var lo, hi, height float64
+	for i, v := range x {
+		if !(lo < v && v < hi) {
+			from, to := s.around(v, s.h/2)
+			height = float64(to-from) / s.h
+			lo, hi = s.steady(s.h / 2)
+		}
+		factors[i] = height
+	}
 }
-
-func (s *uniformSum) scaled(factors, exponents, x []float64) { unscaled(factors, exponents, x, s.at) }
 
 func (s *uniformSum) upTo(x float64) float64 {
 	from, to := s.around(x, s.h/2)

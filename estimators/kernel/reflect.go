@@ -4,7 +4,10 @@ import (
 	"math"
 	"slices"
 
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/ratebench/ratebench/internal/lattice"
+	"github.com/ratebench/ratebench/internal/order"
 	"github.com/ratebench/ratebench/sim"
 )
 
@@ -58,11 +61,12 @@ func (b bounds) foldShape(shape sim.Shape) sim.Shape {
 		return shape
 	}
 	for _, points := range []*[]float64{&shape.Breaks, &shape.Marks} {
-		*points = slices.Clone(*points)
+		unsorted := make([]float64, len(*points))
 		for i, x := range *points {
-			(*points)[i] = b.fold(x)
+			unsorted[i] = b.fold(x)
 		}
-		slices.Sort(*points)
+		*points = make([]float64, len(unsorted))
+		order.Sort(*points, unsorted, unsorted)
 	}
 	// No image lies further from the data than the point itself.
 	shape.Lo, shape.Hi, shape.Scale = min(max(shape.Lo, b.lo), b.hi), max(min(shape.Hi, b.hi), b.lo), 0
@@ -110,6 +114,16 @@ func (f *folded) Follows() (grid sim.Grid, lo, hi float64) {
 }
 
 func (f *folded) CDF(dst, x []float64) { f.bounds.foldCDF(dst, x, f.reach, f.base.(sim.CDFer).CDF) }
+
+// AddNegativeMass folds the bound of a signed base, which is a curve.
+func (f *folded) AddNegativeMass(dst, x []float64) {
+	masses := make([]float64, len(x))
+	f.bounds.foldCDF(masses, x, f.reach, func(dst, x []float64) {
+		clear(dst)
+		f.base.(*lattice.Curve).AddNegativeMass(dst, x)
+	})
+	floats.Add(dst, masses)
+}
 
 // foldCDF sets dst to the folded distribution function, given the unfolded one,
 // whose mass is 1 and lies within reach of the support.

@@ -250,11 +250,10 @@ func (m *summer) kolmogorovOfDensity(e sim.Estimate, s *sim.Sample) (largest flo
 	}
 	edges := q.layEdges(interval{line.lo, m.window.hi}, append(slices.Clone(m.shape.Breaks), m.window.lo)...)
 	err = q.integrate(edges, tolerance/30, func(panels []panel) {
-		slices.SortFunc(panels, func(p, q panel) int { return cmp.Compare(p.a, q.a) })
-		for i := range panels {
-			passSpikes(panels[i].a)
-			below += estimateMass(panels[i : i+1])
-			look(panels[i].b)
+		for p := range ascending(panels) {
+			passSpikes(p.a)
+			below += p.estimateMass()
+			look(p.b)
 		}
 	})
 	passSpikes(m.window.hi)

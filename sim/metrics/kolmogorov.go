@@ -1,9 +1,7 @@
 package metrics
 
 import (
-	"cmp"
 	"math"
-	"slices"
 	"sort"
 
 	"github.com/ratebench/ratebench/sim"
@@ -81,9 +79,7 @@ func (m *measurer) largestGap(edges []float64, gap, tol float64) (largest, l1 fl
 	passSpikes(edges[0], edges[0])
 	reach(edges[0], gap)
 	err = m.integrate(edges, tol, func(panels []panel) {
-		slices.SortFunc(panels, func(p, q panel) int { return cmp.Compare(p.a, q.a) })
-		for i := range panels {
-			p := &panels[i]
+		for p := range ascending(panels) {
 			reach(p.a, gap)
 			if m.window.contains(p.a) {
 				largest = max(largest, largestInside(p, gap))

@@ -41,7 +41,9 @@ func Mass(e sim.Estimate, s *sim.Sample, near sim.Truth) (float64, error) {
 // estimateMass returns the estimate's mass in panels whose loss takes no logs.
 func estimateMass(panels []panel) (mass float64) {
 	for i := range panels {
-		mass += (panels[i].b - panels[i].a) * boole(&panels[i].g)
+		mass += panels[i].estimateMass()
 	}
 	return mass
 }
+
+func (p *panel) estimateMass() float64 { return (p.b - p.a) * boole(&p.g) }

@@ -16,6 +16,7 @@ type panel struct {
 	cdfA, cdfB float64    // of the truth
 	f, g, loss [5]float64 // g is as the loss takes it
 	missing    nodes
+	next       int32 // the panel on its right, or 0 for none
 	verdict
 }
 

@@ -3,6 +3,7 @@ package metrics
 import (
 	"errors"
 	"fmt"
+	"iter"
 	"math"
 	"slices"
 	"sort"
@@ -76,7 +77,20 @@ func (m *measurer) layPanels(edges []float64) {
 		if len(done) == 0 || edges[i] < done[0].lo {
 			m.pending, m.panels = append(m.pending, len(m.panels)), m.panels[:len(m.panels)+1]
 			p := &m.panels[len(m.panels)-1]
-			p.a, p.b, p.cdfA, p.cdfB, p.missing = edges[i], b, m.cdf[i], m.cdf[i+1], fresh
+			p.a, p.b, p.cdfA, p.cdfB = edges[i], b, m.cdf[i], m.cdf[i+1]
+			p.missing, p.next = fresh, int32(len(m.panels))
+		}
+	}
+	if len(m.panels) > 0 {
+		m.panels[len(m.panels)-1].next = 0
+	}
+}
+
+// ascending yields the panels of a chunk from left to right.
+func ascending(panels []panel) iter.Seq[*panel] {
+	return func(yield func(*panel) bool) {
+		for i := int32(0); len(panels) > 0 && yield(&panels[i]) && panels[i].next > 0; {
+			i = panels[i].next
 		}
 	}
 }
@@ -162,6 +176,7 @@ func (m *measurer) cut(i int, x float64, missing nodes) {
 		m.pending = append(m.pending, i)
 	}
 	left.b, right.a, right.b, left.missing, right.missing = x, x, left.b, missing, missing
+	left.next, right.next = int32(rest), left.next
 	m.pending, m.cuts, m.halves = append(m.pending, rest), append(m.cuts, x), append(m.halves, [2]int{i, rest})
 }
 
@@ -186,7 +201,7 @@ func (m *measurer) complete() error {
 		p := &m.panels[i]
 		stride := int(p.missing)
 		if p.missing = 0; nodes(stride) == fresh && m.isSliver(p) {
-			*p = panel{a: p.a, b: p.b, verdict: verdict{excess: p.cdfA - p.cdfB}}
+			*p = panel{a: p.a, b: p.b, next: p.next, verdict: verdict{excess: p.cdfA - p.cdfB}}
 			if m.loss.isMassWhereEmpty() {
 				p.value = -p.excess
 			}
