@@ -1,6 +1,7 @@
 package runners
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 
@@ -47,4 +48,11 @@ func (s FitSet) remove(stored *store.Results) {
 			in[i] = in[i] && build == 0
 		}
 	}
+}
+
+// compareCells puts the largest samples first, and the cells of a sample together.
+func compareCells(a, b store.Cell) int {
+	return cmp.Or(cmp.Compare(b.N, a.N), cmp.Compare(a.Scenario, b.Scenario), cmp.Compare(a.Truth, b.Truth),
+		cmp.Compare(a.Noise, b.Noise), cmp.Compare(store.Source(a.Counts), store.Source(b.Counts)),
+		cmp.Compare(a.Estimator, b.Estimator), cmp.Compare(a.Metric, b.Metric))
 }

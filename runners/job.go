@@ -52,13 +52,16 @@ func (f *fit) wants(replicate int) bool {
 	return false
 }
 
-// cost is a rough measure of one fit's time, in draws.
-func (j *job) cost() int64 {
-	if j.model.Counts {
-		return int64(4000*math.Pow(float64(j.n), 0.2)) + 2000
+// draws is a rough measure of one fit's time, in draws. From counts it grows as
+// the number of bins does. Square roots round alike everywhere, and powers do not.
+func draws(n int, counts bool) float64 {
+	if counts {
+		return float64(1000*math.Sqrt(math.Sqrt(float64(n)))) + 2000
 	}
-	return int64(j.n) + 2000
+	return float64(n) + 2000
 }
+
+func (j *job) cost() int64 { return int64(draws(j.n, j.model.Counts)) }
 
 // jobs returns the work that computes the wanted replicates, the largest
 // samples first so that the run ends evenly.

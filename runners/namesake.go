@@ -29,6 +29,11 @@ func (p *Plan) checkNamesakes() error {
 				return errNamesakes(s, "estimators", named)
 			}
 		}
+		for _, m := range s.Metrics {
+			if st.metrics.differ(m.Name, func(m sim.Metric) string { return w.behaviourOfMetric(st, &s, m) }) {
+				return errNamesakes(s, "metrics", store.Named{Name: m.Name})
+			}
+		}
 	}
 	return nil
 }
@@ -72,10 +77,27 @@ func behaviourOfTruth(t sim.Truth) string {
 	return fmt.Sprint(x, err)
 }
 
-// behaviour describes e's estimate from one small sample of the scenario.
-func (w *fitter) behaviour(st *study, s *store.Scenario, name string, e sim.Estimator) string {
+// drawTrial turns to one small sample of the scenario, with nothing kept by name.
+func (w *fitter) drawTrial(st *study, s *store.Scenario) {
 	w.draw(st.newJob(s.Cell(s.Truths[0].Name, "", "", min(s.Sizes[0], trialSize))), 1)
 	clear(w.told)
+	clear(w.scores)
+}
+
+// behaviourOfMetric describes m's value for the scenario's first estimator.
+func (w *fitter) behaviourOfMetric(st *study, s *store.Scenario, m sim.Metric) string {
+	w.drawTrial(st, s)
+	name, value := s.Estimators[0].Name, 0.0
+	estimate, err := w.estimate(&fit{name: name, estimator: st.estimators.byName[name]}, new(string))
+	if err == nil {
+		value, err = w.score(&measure{name: m.Name(), metric: m}, estimate)
+	}
+	return fmt.Sprint(value, err)
+}
+
+// behaviour describes e's estimate from one small sample of the scenario.
+func (w *fitter) behaviour(st *study, s *store.Scenario, name string, e sim.Estimator) string {
+	w.drawTrial(st, s)
 	var parameters string
 	x, y := make([]float64, 16), make([]float64, 16)
 	estimate, err := w.estimate(&fit{name: name, estimator: e}, &parameters)

@@ -3,7 +3,6 @@ package runners
 import (
 	"cmp"
 	"maps"
-	"math"
 	"slices"
 	"strings"
 
@@ -62,13 +61,6 @@ func NewSplit(request []store.Scenario, shards int) *Split {
 	}
 	balance(all, shards)
 	return s
-}
-
-// compareCells puts the largest samples first, and the cells of a sample together.
-func compareCells(a, b store.Cell) int {
-	return cmp.Or(cmp.Compare(b.N, a.N), cmp.Compare(a.Scenario, b.Scenario), cmp.Compare(a.Truth, b.Truth),
-		cmp.Compare(a.Noise, b.Noise), cmp.Compare(store.Source(a.Counts), store.Source(b.Counts)),
-		cmp.Compare(a.Estimator, b.Estimator), cmp.Compare(a.Metric, b.Metric))
 }
 
 // each calls visit with the shard, from 1, and the mark of every fit in the set.
@@ -133,14 +125,7 @@ func (b *batch) guesses(visit func(g guess, cost float64)) {
 	}
 }
 
-// draws is a rough measure of one fit's time. From counts it grows as the number
-// of bins does. Square roots round alike everywhere, and powers do not.
-func (b *batch) draws() float64 {
-	if b.samples.Counts {
-		return float64(1000*math.Sqrt(math.Sqrt(float64(b.samples.N)))) + 2000
-	}
-	return float64(b.samples.N) + 2000
-}
+func (b *batch) draws() float64 { return draws(b.samples.N, b.samples.Counts) }
 
 // balance gives each left-over sample a shard. A request does not say which
 // truths and estimators are slow, so it evens the shards under every guess at
