@@ -5,4 +5,8 @@
 // takes all that a limit of 1 GB leaves. Only a variable that is set before the
 // program starts prevents it. Under such a limit, the program therefore starts
 // again with the variable set. The package imports little, so as to run early.
+//
+// That cannot help the first few threads, which the Go runtime starts before any
+// package. Under some limits near 1 GB, one of them now and then finds no room for
+// its stack. A build with CGO_ENABLED=0 has neither trouble.
 package arenas
