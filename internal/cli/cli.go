@@ -15,6 +15,7 @@ import (
 	_ "github.com/ratebench/ratebench/internal/memory/arenas" // for `ulimit -v`
 	"github.com/ratebench/ratebench/reports/tables"
 	"github.com/ratebench/ratebench/runners"
+	"github.com/ratebench/ratebench/scenarios"
 	"github.com/ratebench/ratebench/sim"
 	"github.com/ratebench/ratebench/sim/store"
 )
@@ -37,6 +38,7 @@ type app struct {
 	name           string
 	stdout, stderr io.Writer
 	own            []sim.Scenario
+	studies        []scenarios.Study
 	args           []string // after the name
 
 	ran bool // whether this invocation computed the run, and so may start its scripts
@@ -45,15 +47,15 @@ type app struct {
 // Main runs the command line args, whose first is the program's name, with the
 // user's own scenarios, and returns the exit status.
 func Main(args []string, stdout, stderr io.Writer, own []sim.Scenario) int {
-	a := &app{name: strings.TrimSuffix(filepath.Base(args[0]), ".exe"), stdout: stdout, stderr: stderr, own: own, args: args[1:]}
+	a := &app{name: strings.TrimSuffix(filepath.Base(args[0]), ".exe"), stdout: stdout, stderr: stderr, own: own, studies: studiesWith(own), args: args[1:]}
 	root := &cobra.Command{
 		Use:   a.name,
 		Short: "Measure how fast density estimators converge",
 		Long: `Measure how fast density estimators converge, by Monte Carlo.
 
-Exit status: 0 fine; 1 a claim came out opposite to what its scenario expects, or
-too many fits failed, or a replay differs; 2 bad usage or input; 3 the run is
-incomplete.`,
+Exit status: 0 fine; 1 a claim came out opposite to what its scenario expects, too
+many fits failed, compare found a regression, or a replay differs; 2 bad usage or
+input; 3 the run is incomplete.`,
 		Example: a.examples(`bench run
 bench run --truth mw10 --estimator kde --estimator histogram --sizes 128..65536
 bench list estimators

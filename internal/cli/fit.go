@@ -13,7 +13,6 @@ import (
 
 	"github.com/ratebench/ratebench/internal/datafile"
 	"github.com/ratebench/ratebench/runners"
-	"github.com/ratebench/ratebench/scenarios/catalog"
 	"github.com/ratebench/ratebench/sim"
 	"github.com/ratebench/ratebench/sim/metrics"
 	"github.com/ratebench/ratebench/sim/spec"
@@ -85,7 +84,7 @@ type fitRequest struct {
 	at           []float64
 }
 
-func (f fitFlags) request() (r fitRequest, err error) {
+func (f fitFlags) request(own []sim.Scenario) (r fitRequest, err error) {
 	if !slices.Contains(fitFormats, f.format) {
 		return r, spec.Unknown("format", f.format, fitFormats)
 	}
@@ -95,28 +94,31 @@ func (f fitFlags) request() (r fitRequest, err error) {
 	if len(f.at) > maxPoints {
 		return r, fmt.Errorf("--at has %d points, and the limit is %d", len(f.at), maxPoints)
 	}
-	if r.at, err = parseAll("--at", f.at, spec.ParseNumber); err != nil {
-		return r, err
+	if r.at, err = parseAll(f.at, spec.ParseNumber); err != nil {
+		return r, fmt.Errorf("--at %w", err)
 	}
 	if len(f.estimators) == 0 {
 		f.estimators = []string{"kde"}
 	}
-	if r.estimators, err = parseAll("--estimator", f.estimators, catalog.Estimator); err != nil {
+	if r.estimators, err = estimatorKind.parseAll(own, f.estimators); err != nil {
 		return r, err
 	}
 	for _, e := range r.estimators {
-		labeled := e.(sim.LabeledEstimator)
-		if err := validate("--estimator "+labeled.Label, labeled.Estimator); err != nil {
-			return r, err
+		e, label := sim.UnlabelEstimator(e)
+		if err := sim.Validate(e); err != nil {
+			return r, fmt.Errorf("--estimator %s: %w", label, err)
 		}
-		if slices.Contains(r.labels, labeled.Label) {
-			return r, fmt.Errorf("two estimators are called %q", labeled.Label)
+		if slices.Contains(r.labels, label) {
+			return r, fmt.Errorf("two estimators are called %q", label)
 		}
-		r.labels = append(r.labels, labeled.Label)
+		r.labels = append(r.labels, label)
 	}
 	if f.noise != "" {
-		if r.noise, err = catalog.Truth(f.noise); err != nil {
-			return r, fmt.Errorf("--noise %w", err)
+		if r.noise, _, err = validTruth(noiseKind, own, f.noise); err != nil {
+			return r, err
+		}
+		if r.noise.Shape().Kind == sim.Atoms {
+			return r, fmt.Errorf("--noise %s is discrete, and it needs a density", f.noise)
 		}
 	}
 	if f.truth == "" {
@@ -125,33 +127,39 @@ func (f fitFlags) request() (r fitRequest, err error) {
 		}
 		return r, nil
 	}
-	if r.truth, err = catalog.Truth(f.truth); err != nil {
-		return r, fmt.Errorf("--truth %w", err)
-	}
-	labeled := r.truth.(sim.LabeledTruth)
-	r.truth, r.truthLabel = labeled.Truth, labeled.Label
-	if err := validate("--truth "+f.truth, r.truth); err != nil {
+	if r.truth, r.truthLabel, err = validTruth(truthKind, own, f.truth); err != nil {
 		return r, err
 	}
-	r.metrics, err = f.measures(slices.ContainsFunc(r.estimators, isECDF))
+	r.metrics, err = f.measures(own, slices.ContainsFunc(r.estimators, isECDF))
 	return r, err
 }
 
+func validTruth(k kind[sim.Truth], own []sim.Scenario, text string) (t sim.Truth, label string, err error) {
+	if t, err = k.parse(own, text); err != nil {
+		return nil, "", err
+	}
+	t, label = sim.UnlabelTruth(t)
+	if err := sim.Validate(t); err != nil {
+		return nil, "", fmt.Errorf("--%s %s: %w", k.word, text, err)
+	}
+	return t, label, nil
+}
+
 // measures returns the metrics, each once.
-func (f fitFlags) measures(ecdf bool) (list []sim.Metric, err error) {
+func (f fitFlags) measures(own []sim.Scenario, ecdf bool) (list []sim.Metric, err error) {
 	if len(f.metrics) == 0 && ecdf {
 		return []sim.Metric{metrics.KS}, nil
 	}
 	if len(f.metrics) == 0 {
 		return []sim.Metric{metrics.L1}, nil
 	}
-	given, err := parseAll("--metric", f.metrics, catalog.Metric)
+	given, err := metricKind.parseAll(own, f.metrics)
 	if err != nil {
 		return nil, err
 	}
 	for _, m := range given {
-		if err := validate("--metric "+m.Name(), m); err != nil {
-			return nil, err
+		if err := sim.Validate(m); err != nil {
+			return nil, fmt.Errorf("--metric %s: %w", m.Name(), err)
 		}
 		if !slices.ContainsFunc(list, func(o sim.Metric) bool { return o.Name() == m.Name() }) {
 			list = append(list, m)
@@ -160,15 +168,9 @@ func (f fitFlags) measures(ecdf bool) (list []sim.Metric, err error) {
 	return list, nil
 }
 
-func validate(what string, item any) error {
-	if err := sim.Validate(item); err != nil {
-		return fmt.Errorf("%s: %w", what, err)
-	}
-	return nil
-}
-
-func (a *app) fit(path string, f fitFlags) error {
-	r, err := f.request()
+func (a *app) fit(path string, f fitFlags) (err error) {
+	defer recoverAs(&err)
+	r, err := f.request(a.own)
 	if err != nil {
 		return err
 	}
@@ -281,13 +283,4 @@ func (a *app) readData(path string, f fitFlags) (data *datafile.Data, source str
 		a.say(source + ": " + note)
 	}
 	return data, source, nil
-}
-
-// plotFormat returns the format that the name of a plot asks for, if there is a name.
-func plotFormat(path string) (string, error) {
-	format := strings.ToLower(strings.TrimPrefix(filepath.Ext(path), "."))
-	if path != "" && !slices.Contains(plotFormats, format) {
-		return "", fmt.Errorf("--plot %s must end in .png, .svg or .pdf", path)
-	}
-	return format, nil
 }

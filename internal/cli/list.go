@@ -38,11 +38,11 @@ func (a *app) listCommand() *cobra.Command {
 						return err
 					}
 				case "truths":
-					listEntries(&b, "Truths. Each also takes label=, and from= and to= to truncate it. 0.7*normal+0.3*gamma:shape=2 mixes.", truths.Families())
+					listEntries(&b, "Truths. Each also takes label=, and from= and to= to truncate it. 0.7*normal+0.3*gamma:shape=2 mixes.", truths.Families(), truthKind.beyondCatalog(a.own), "from", "to")
 				case "estimators":
-					listEntries(&b, "Estimators. Each also takes label=.", catalog.Estimators())
+					listEntries(&b, "Estimators. Each also takes label=.", catalog.Estimators(), estimatorKind.beyondCatalog(a.own))
 				case "metrics":
-					listEntries(&b, "Metrics.", metrics.Entries())
+					listEntries(&b, "Metrics.", metrics.Entries(), metricKind.beyondCatalog(a.own))
 				default:
 					return spec.Unknown("kind", kind, kinds)
 				}
@@ -54,12 +54,19 @@ func (a *app) listCommand() *cobra.Command {
 	}
 }
 
-func listEntries[T any](b *bytes.Buffer, heading string, entries []spec.Entry[T]) {
+// listEntries lists the user's own names, and the entries but for the keys that all share.
+func listEntries[T any](b *bytes.Buffer, heading string, entries []spec.Entry[T], own []string, shared ...string) {
 	fmt.Fprintln(b, heading)
 	w := tabwriter.NewWriter(b, 0, 0, 2, ' ', 0)
+	for _, name := range own {
+		fmt.Fprintf(w, "  %s\tthis program's own\n", tables.Printable(name))
+	}
 	for _, e := range entries {
 		fmt.Fprintf(w, "  %s\t%s\n", e.Name, e.Summary)
 		for _, o := range e.Options {
+			if slices.Contains(shared, o.Key) {
+				continue
+			}
 			help := o.Help
 			if len(o.Choices) > 1 {
 				help += ": " + strings.Join(o.Choices, ", ")
@@ -76,7 +83,7 @@ func listEntries[T any](b *bytes.Buffer, heading string, entries []spec.Entry[T]
 func (a *app) listScenarios(b *bytes.Buffer) error {
 	fmt.Fprintln(b, "Scenarios. The groups are all and nightly.")
 	line := func(format string, args ...any) { fmt.Fprintln(b, tables.Printable(fmt.Sprintf(format, args...))) }
-	for _, study := range a.studies() {
+	for _, study := range a.studies {
 		scenarios := study.Scenarios()
 		plan, err := runners.NewPlan(scenarios...)
 		if err != nil {

@@ -142,71 +142,17 @@ func (f *storedFit) load(dir string, m *store.Manifest) error {
 
 // resolve returns the things that a stored fit names.
 func (a *app) resolve(f *storedFit) (model sim.Model, e sim.Estimator, metrics []sim.Metric, err error) {
-	// Names are unique only within a study, so the fit's own comes first.
-	var own []sim.Scenario
-	for _, study := range a.studies() {
-		if study.Name == f.scenario {
-			own = study.Scenarios()
-		}
-	}
 	model.Counts = f.counts
-	model.Truth, err = lookUp(a, own, "truth", f.truth.Name, catalog.Truth, func(s sim.Scenario) []sim.Truth { return s.Truths })
+	model.Truth, err = truthKind.stored(a, f.scenario, f.truth.Name)
 	if err == nil && f.noise.Name != "" {
-		model.Noise, err = lookUp(a, own, "noise", f.noise.Name, catalog.Truth, noisesOf)
+		model.Noise, err = noiseKind.stored(a, f.scenario, f.noise.Name)
 	}
 	if err == nil {
-		e, err = lookUp(a, own, "estimator", f.estimator.Name, catalog.Estimator, estimatorsOf)
+		e, err = estimatorKind.stored(a, f.scenario, f.estimator.Name)
 	}
 	metrics = make([]sim.Metric, len(f.rows))
 	for i := 0; err == nil && i < len(metrics); i++ {
-		metrics[i], err = lookUp(a, own, "metric", f.rows[i].Metric, catalog.Metric, func(s sim.Scenario) []sim.Metric { return s.Metrics })
+		metrics[i], err = metricKind.stored(a, f.scenario, f.rows[i].Metric)
 	}
 	return model, e, metrics, err
-}
-
-func noisesOf(s sim.Scenario) (list []sim.Truth) {
-	if s.Noise != nil {
-		return []sim.Truth{s.Noise}
-	}
-	if s.Sweep != nil && s.Sweep.Noise != nil {
-		for _, value := range s.Sweep.Values {
-			list = append(list, s.Sweep.Noise(value))
-		}
-	}
-	return list
-}
-
-func estimatorsOf(s sim.Scenario) []sim.Estimator {
-	list := slices.Clone(s.Estimators)
-	if s.Sweep != nil && s.Sweep.Estimators != nil {
-		for _, value := range s.Sweep.Values {
-			list = append(list, s.Sweep.Estimators(value)...)
-		}
-	}
-	return list
-}
-
-// lookUp finds a canonical name in the given scenarios, or the catalogue, or any study.
-func lookUp[T interface{ Name() string }](a *app, first []sim.Scenario, kind, name string, parse func(string) (T, error), of func(sim.Scenario) []T) (item T, err error) {
-	search := func(scenarios []sim.Scenario) bool {
-		for _, s := range scenarios {
-			if i := slices.IndexFunc(of(s), func(item T) bool { return item.Name() == name }); i >= 0 {
-				item = of(s)[i]
-				return true
-			}
-		}
-		return false
-	}
-	if search(first) {
-		return item, nil
-	}
-	if item, err = parse(name); err == nil && item.Name() == name {
-		return item, nil
-	}
-	for _, study := range a.studies() {
-		if search(study.Scenarios()) {
-			return item, nil
-		}
-	}
-	return item, fmt.Errorf("this program does not know the %s %s; replay it with the program that made the run", kind, name)
 }

@@ -6,17 +6,13 @@ import (
 	"fmt"
 	"path"
 	"path/filepath"
-	"runtime"
 	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
-	"golang.org/x/sync/errgroup"
 
 	"github.com/ratebench/ratebench/reports"
-	"github.com/ratebench/ratebench/reports/figures"
-	"github.com/ratebench/ratebench/reports/plots"
 	"github.com/ratebench/ratebench/reports/tables"
 	"github.com/ratebench/ratebench/runners"
 	"github.com/ratebench/ratebench/sim"
@@ -31,21 +27,6 @@ type output struct {
 	baseline string
 	times    bool
 	view     view // only report has its flags
-}
-
-var (
-	plotFormats = []string{"png", "svg", "pdf"}
-	allFormats  = append([]string{"csv", "md", "tex", "html", "junit"}, plotFormats...)
-)
-
-const (
-	markdownName = "report.md"
-	plotsName    = "plots"
-)
-
-// derivedNames lists what a report may write in a run's directory.
-func derivedNames() []string {
-	return append([]string{markdownName, htmlName, junitName, plotsName, selectionsName, tables.LaTeXFolder}, tables.CSVNames...)
 }
 
 func (o *output) define(flags *pflag.FlagSet) {
@@ -145,6 +126,9 @@ func (a *app) report(dir *store.Dir, o output, done string) error {
 	}
 	if err == nil {
 		done += "Results are in " + tables.Printable(where)
+		if o.has("html") {
+			done += "; open " + htmlName + " there"
+		}
 	}
 	if err := errors.Join(err, a.print(shown, o, done)); err != nil {
 		return err
@@ -184,59 +168,6 @@ func (a *app) print(r *reports.Report, o output, last string) (err error) {
 		_, err = fmt.Fprintf(a.stdout, "%s\n%s\n%s\n", text, tables.Printable(tables.Provenance(r)), last)
 	}
 	return err
-}
-
-// derive returns the files of the formats asked for, but CSV.
-func (a *app) derive(dir *store.Dir, r *reports.Report, o output) ([]store.File, error) {
-	files, err := o.plots(r)
-	if err != nil {
-		return nil, err
-	}
-	var all []tables.Table
-	options := tables.Options{Times: o.times}
-	if o.has("md") || o.has("html") {
-		all = tables.Of(r, options)
-	}
-	if o.has("md") {
-		files = append(files, store.File{Name: markdownName, Data: tables.Document(r, all, files)})
-	}
-	if o.has("tex") {
-		files = append(files, tables.LaTeX(r, options)...)
-	}
-	var page, cases []store.File
-	if o.has("html") {
-		page, err = a.htmlFiles(dir, r, all, o.view)
-	}
-	if err == nil && o.has("junit") {
-		cases, err = junitFiles(r, o.strict)
-	}
-	return slices.Concat(files, page, cases), err
-}
-
-func (o output) plots(r *reports.Report) ([]store.File, error) {
-	if !slices.ContainsFunc(plotFormats, o.has) {
-		return nil, nil
-	}
-	all := figures.Of(r)
-	var group errgroup.Group
-	group.SetLimit(min(runtime.GOMAXPROCS(0), 8))
-	files := make([]store.File, len(all)*len(plotFormats))
-	for i := range files {
-		figure, format := all[i/len(plotFormats)], plotFormats[i%len(plotFormats)]
-		if o.has(format) {
-			group.Go(func() (err error) {
-				files[i].Name = path.Join(plotsName, figure.Name+"."+format)
-				if files[i].Data, err = figure.Draw(format); errors.Is(err, plots.ErrEmpty) {
-					return nil
-				}
-				return err
-			})
-		}
-	}
-	if err := group.Wait(); err != nil {
-		return nil, err
-	}
-	return slices.DeleteFunc(files, func(f store.File) bool { return f.Data == nil }), nil
 }
 
 // judge returns the error that gives a run its exit status.

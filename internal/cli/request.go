@@ -12,9 +12,6 @@ import (
 
 	"github.com/spf13/pflag"
 
-	"github.com/ratebench/ratebench/internal/filename"
-	"github.com/ratebench/ratebench/scenarios"
-	"github.com/ratebench/ratebench/scenarios/catalog"
 	"github.com/ratebench/ratebench/sim"
 	"github.com/ratebench/ratebench/sim/spec"
 )
@@ -42,7 +39,7 @@ func (r *request) define(flags *pflag.FlagSet) {
 	flags.StringArrayVar(&r.beats, "claim-beats", nil, beatsHelp)
 	flags.StringVar(&r.sizes, "sizes", "128..16384", "sample `sizes`: 100,400,1600 or 128..131072 (doubling) or 2^10..2^20x4; a scenario has its own")
 	flags.IntVar(&r.replicates, "replicates", 400, "samples of each size; a scenario has its own")
-	flags.BoolVar(&r.counts, "counts", false, "draw bin counts in place of values, for sizes up to 2^40")
+	flags.BoolVar(&r.counts, "counts", false, "draw bin counts in place of values, for sizes up to 2^44")
 	flags.StringVar(&r.allowFailures, "allow-failures", "0%", "`share` of each cell's fits that may fail, such as 1%")
 	r.timeout.define(flags)
 }
@@ -68,25 +65,6 @@ func (t *timeout) Set(text string) (err error) {
 	return nil
 }
 
-// studies returns the user's studies, then the built-in ones that they do not hide.
-func (a *app) studies() []scenarios.Study {
-	var studies []scenarios.Study
-	add := func(s scenarios.Study) {
-		if !slices.ContainsFunc(studies, func(o scenarios.Study) bool { return o.Name == s.Name }) {
-			studies = append(studies, s)
-		}
-	}
-	for _, s := range a.own {
-		add(scenarios.Study{Name: s.Name, Nightly: true, Scenarios: func() []sim.Scenario {
-			return slices.DeleteFunc(slices.Clone(a.own), func(o sim.Scenario) bool { return o.Name != s.Name })
-		}})
-	}
-	for _, s := range scenarios.Studies() {
-		add(s)
-	}
-	return studies
-}
-
 // scenarios returns what to run, and the name of its default directory.
 func (a *app) scenarios(names []string, r request) (list []sim.Scenario, name string, err error) {
 	adHoc := len(r.truths)+len(r.estimators)+len(r.metrics) > 0
@@ -94,7 +72,7 @@ func (a *app) scenarios(names []string, r request) (list []sim.Scenario, name st
 		return nil, "", fmt.Errorf("--truth, --estimator and --metric make a scenario of their own, and cannot be combined with %q", names[0])
 	}
 	if adHoc {
-		s, err := r.adHoc()
+		s, err := r.adHoc(a.own)
 		if err != nil {
 			return nil, "", err
 		}
@@ -103,57 +81,25 @@ func (a *app) scenarios(names []string, r request) (list []sim.Scenario, name st
 		return nil, "", err
 	}
 	for i := range list {
-		if err := r.apply(&list[i], adHoc); err != nil {
+		if err := r.apply(&list[i], adHoc, a.own); err != nil {
 			return nil, "", err
 		}
 	}
 	return list, name, nil
 }
 
-// named returns the scenarios of these studies and groups. In a program with
-// scenarios of its own, the groups and the default are those.
-func (a *app) named(names []string) (list []sim.Scenario, dirName string, err error) {
-	studies := a.studies()
-	isOwn := func(s scenarios.Study) bool {
-		return slices.ContainsFunc(a.own, func(o sim.Scenario) bool { return o.Name == s.Name })
-	}
-	if len(names) == 0 {
-		if names = []string{studies[0].Name}; len(studies) > 1 && isOwn(studies[1]) {
-			names = []string{"all"}
-		}
-	}
-	chosen := map[string]bool{}
-	for _, name := range names {
-		known, found := []string{"all", "nightly"}, false
-		for _, s := range studies {
-			known = append(known, s.Name)
-			inGroup := (name == "all" || name == "nightly" && s.Nightly) && (len(a.own) == 0 || isOwn(s))
-			if name != s.Name && !inGroup {
-				continue
-			}
-			if found = true; !chosen[s.Name] {
-				chosen[s.Name], list = true, append(list, s.Scenarios()...)
-			}
-		}
-		if !found {
-			return nil, "", spec.Unknown("scenario", name, known)
-		}
-	}
-	return list, filename.Slug(names[:min(len(names), 5)]...), nil
-}
-
-func (r request) adHoc() (s sim.Scenario, err error) {
+func (r request) adHoc(own []sim.Scenario) (s sim.Scenario, err error) {
 	if len(r.truths) == 0 || len(r.estimators) == 0 {
 		return s, errors.New("a scenario needs at least one --truth and one --estimator")
 	}
 	s.Name = "adhoc"
-	if s.Truths, err = parseAll("--truth", expandRanges(r.truths), catalog.Truth); err != nil {
+	if s.Truths, err = truthKind.parseAll(own, expandRanges(r.truths)); err != nil {
 		return s, err
 	}
-	if s.Estimators, err = parseAll("--estimator", r.estimators, catalog.Estimator); err != nil {
+	if s.Estimators, err = estimatorKind.parseAll(own, r.estimators); err != nil {
 		return s, err
 	}
-	s.Metrics, err = parseAll("--metric", r.metrics, catalog.Metric)
+	s.Metrics, err = metricKind.parseAll(own, r.metrics)
 	return s, err
 }
 
@@ -178,19 +124,19 @@ func expandRanges(texts []string) (names []string) {
 	return names
 }
 
-func parseAll[T any](flag string, texts []string, parse func(string) (T, error)) ([]T, error) {
+func parseAll[T any](texts []string, parse func(string) (T, error)) ([]T, error) {
 	list := make([]T, len(texts))
 	for i, text := range texts {
 		var err error
 		if list[i], err = parse(text); err != nil {
-			return nil, fmt.Errorf("%s %w", flag, err)
+			return nil, err
 		}
 	}
 	return list, nil
 }
 
 // apply gives s the flags that were set or, if all is true, their defaults too.
-func (r request) apply(s *sim.Scenario, all bool) (err error) {
+func (r request) apply(s *sim.Scenario, all bool, own []sim.Scenario) (err error) {
 	if all || r.changed("replicates") {
 		s.Replicates = r.replicates
 	}
@@ -200,8 +146,8 @@ func (r request) apply(s *sim.Scenario, all bool) (err error) {
 		}
 	}
 	if r.changed("noise") {
-		if s.Noise, err = catalog.Truth(r.noise); err != nil {
-			return fmt.Errorf("--noise %w", err)
+		if s.Noise, err = noiseKind.parse(own, r.noise); err != nil {
+			return err
 		}
 	}
 	if r.changed("counts") {
@@ -212,26 +158,9 @@ func (r request) apply(s *sim.Scenario, all bool) (err error) {
 			return fmt.Errorf("--allow-failures %s: %w", r.allowFailures, err)
 		}
 	}
-	claims, err := parseAll("--claim-rate", r.claims, func(text string) (sim.Claim, error) { return parseRate(text, s.Estimators) })
+	claims, err := parseAll(r.claims, func(text string) (sim.Claim, error) { return parseRate(text, s.Estimators) })
 	s.Claims = slices.Concat(s.Claims, claims)
 	return errors.Join(err, addBeats(s, r.beats))
-}
-
-// parseRate reads [ESTIMATOR=]EXPONENT.
-func parseRate(text string, estimators []sim.Estimator) (claim sim.Rate, err error) {
-	cut := strings.LastIndex(text, "=")
-	if claim.Exponent, err = spec.ParseNumber(text[cut+1:]); err != nil {
-		return claim, fmt.Errorf("%s: the exponent %w", text, err)
-	}
-	claim.Estimator = text[:max(cut, 0)]
-	// The estimator may be spelt otherwise than in --estimator.
-	if e, err := catalog.Estimator(claim.Estimator); err == nil && strings.Contains(claim.Estimator, ":") {
-		isLabel := func(o sim.Estimator) bool { l, ok := o.(sim.LabeledEstimator); return ok && l.Label == claim.Estimator }
-		if !slices.ContainsFunc(estimators, isLabel) && slices.ContainsFunc(estimators, func(o sim.Estimator) bool { return o.Name() == e.Name() }) {
-			claim.Estimator = e.Name()
-		}
-	}
-	return claim, nil
 }
 
 // parseShare reads 1% or 0.01. A bare 1 could mean either one fit or all.

@@ -4,7 +4,9 @@ import (
 	"fmt"
 	"math"
 	"os"
+	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/ratebench/ratebench/reports/plots"
 )
@@ -140,4 +142,13 @@ func (c curve) height(w window, x, y []float64) float64 {
 		top = min(top, 1.5*inner)
 	}
 	return top
+}
+
+// plotFormat returns the format that the name of a plot asks for, if there is a name.
+func plotFormat(path string) (string, error) {
+	format := strings.ToLower(strings.TrimPrefix(filepath.Ext(path), "."))
+	if path != "" && !slices.Contains(plotFormats, format) {
+		return "", fmt.Errorf("--plot %s must end in .png, .svg or .pdf", path)
+	}
+	return format, nil
 }
