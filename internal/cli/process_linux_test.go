@@ -1,13 +1,16 @@
 package cli
 
 import (
+	"fmt"
 	"os"
 	"path/filepath"
 	"runtime/debug"
 	"slices"
+	"strings"
 	"testing"
 	"time"
 
+	"github.com/ratebench/ratebench/internal/testenv"
 	"github.com/ratebench/ratebench/sim/store"
 )
 
@@ -53,5 +56,28 @@ func TestUnderAMemoryCapWhatDoesNotFitIsRefused(t *testing.T) {
 		c := prepare(t.TempDir(), "ulimit -v 2000000", 0, line)
 		c.Env = append(c.Env, "GOMAXPROCS=2")
 		c.start(t).result().want(t, want.status, want.text)
+	}
+}
+
+func TestUnderAMemoryCapWhatIsAdmittedRuns(t *testing.T) {
+	if !testenv.Long() {
+		t.Skip("skipped: it fills half a gigabyte for each estimator")
+	}
+	for _, what := range []string{
+		"kde:h=double", "kde --metric kl", "kde:kernel=epanechnikov --metric sup", "kde:h=heldout", "histogram", "histogram:h=heldout",
+		"good --metric ks", "unimodal", "logconcave", "ecdf --metric ks", "convsieve:h=0.1",
+	} {
+		run := func(n float64) result {
+			c := prepare(t.TempDir(), "ulimit -v 2000000", 0, fmt.Sprintf("run --truth cauchy --replicates 2 --formats csv --sizes %.0f --estimator %s", n, what))
+			c.Env = append(c.Env, "GOMAXPROCS=2")
+			return c.start(t).result()
+		}
+		var need, have float64
+		_, figures, _ := strings.Cut(run(1e9).stderr, "it needs about")
+		if _, err := fmt.Sscanf(figures, "%g GB, and there are %g", &need, &have); err != nil {
+			t.Fatalf("%s: %q: %v", what, figures, err)
+		}
+		// What there is varies by an arena from one start to the next.
+		run(1e9*(have-0.06)/need).want(t, exitOK)
 	}
 }
