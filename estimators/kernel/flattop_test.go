@@ -58,6 +58,22 @@ func TestFlatTopDistancesKeepTheirTails(t *testing.T) {
 	}
 }
 
+// At a cusp the error gathers within a few nodes of the binned form.
+func TestFlatTopErrorAtACusp(t *testing.T) {
+	const step, reach = 1.0 / 256, 15
+	truth := truths.Laplace(0, 1)
+	s := testenv.Draw(t, truth, 60_000, 1)
+	e := testenv.Fit(t, kernel.KDE{Kernel: kernel.FlatTop, H: bandwidth.Fixed(0.3)}, s)
+	want := 0.0
+	for x := -reach + step/2; x < reach; x += step {
+		d := testenv.At(e.Density, x) - testenv.At(truth.Density, x)
+		want += d * d * step
+	}
+	if got := testenv.Measure(t, metrics.ISE, truth, e, s); !(math.Abs(got/want-1) < 0.003) {
+		t.Errorf("ise = %.6g, want %.6g", got, want)
+	}
+}
+
 func TestKolmogorovOfSignedEstimatesWithAnEnd(t *testing.T) {
 	const step, reach = 1.0 / 512, 15
 	truth, h := truths.Exponential(1), bandwidth.Fixed(0.1)

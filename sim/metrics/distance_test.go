@@ -286,6 +286,16 @@ func TestJumpsOfOpaqueEstimatesAreFound(t *testing.T) {
 	}
 }
 
+func TestTinyDistancesKeepTheirDigits(t *testing.T) {
+	s := testenv.Sample(t, 0.5)
+	e := testenv.Fit(t, kernel.KDE{Kernel: kernel.Laplace, H: bandwidth.Fixed(0.02)}, s)
+	for m, want := range map[metrics.Distance]float64{metrics.L1: math.Exp(-100) / 2, metrics.ISE: math.Exp(-200) / 0.16} {
+		if got := testenv.Measure(t, m.Over(2.5, 4), truths.Uniform(0, 1), e, s); !near(got, want) {
+			t.Errorf("%s in a window far from the data = %g, want %g", m.Name(), got, want)
+		}
+	}
+}
+
 func TestSignedErrors(t *testing.T) {
 	exponential, s := truths.Exponential(1), testenv.Sample(t, 0.25, 0.5, 1.5, 5.75)
 	for _, c := range []struct {

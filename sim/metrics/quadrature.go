@@ -37,9 +37,6 @@ const (
 // to right. Other losses may gather in the bulk and leave the tails little to
 // add, so they begin there.
 func (m *measurer) integrate(edges []float64, tol float64, visit func([]panel)) error {
-	// Truth and estimate may agree to rounding, which no refinement improves.
-	level := 1 / m.truth.iqr
-	noise := m.truth.iqr * m.loss.at(m.loss.encode(level), m.loss.encode(level*(1+1e-12)))
 	all, known := len(edges)-1, m.direct.integral
 	chunks, first := (all+chunk-1)/chunk, 0
 	if m.loss != absolute {
@@ -49,7 +46,7 @@ func (m *measurer) integrate(edges []float64, tol float64, visit func([]panel)) 
 		from := (first + k) % chunks * chunk
 		part := edges[from : min(from+chunk, all)+1]
 		m.layPanels(part)
-		value, err := m.refine(tol, noise+tol*known*float64(len(part)-1)/float64(all))
+		value, err := m.refine(tol, tol*known*float64(len(part)-1)/float64(all))
 		if err == errUnsettled {
 			return fmt.Errorf("the error integral did not converge between %g and %g: the estimate is too rough", part[0], part[len(part)-1])
 		} else if err != nil {
@@ -96,18 +93,21 @@ func ascending(panels []panel) iter.Seq[*panel] {
 }
 
 // refine splits panels until their doubt and their scatter are each within tol
-// of their value, plus noise. It returns that value.
-func (m *measurer) refine(tol, noise float64) (float64, error) {
-	for {
+// of their value, plus slack. It returns that value.
+func (m *measurer) refine(tol, slack float64) (float64, error) {
+	for first := true; ; first = false {
 		if err := m.complete(); err != nil {
 			return 0, err
+		}
+		if first {
+			slack += m.rounding()
 		}
 		total, doubt, squares, guess := 0.0, 0.0, 0.0, 0.0
 		for i := range m.panels {
 			v := &m.panels[i].verdict
 			total, doubt, guess = total+v.value, doubt+v.doubt, guess+v.guess
 		}
-		allowed, count := tol*total+noise, float64(len(m.panels))
+		allowed, count := tol*total+slack, float64(len(m.panels))
 		for i := 0; m.sketched && i < len(m.panels); i++ {
 			scatter := m.panels[i].scatter / allowed
 			squares += scatter * scatter
@@ -131,6 +131,18 @@ func (m *measurer) refine(tol, noise float64) (float64, error) {
 		}
 		m.split(mostDoubt, mostScatter)
 	}
+}
+
+// rounding returns about the panels' value if truth and estimate agreed to
+// rounding, which no refinement would improve.
+func (m *measurer) rounding() float64 {
+	mass := 0.0
+	for i := range m.panels {
+		p := &m.panels[i]
+		mass += max(p.cdfB-p.cdfA, (p.b-p.a)*p.f[2])
+	}
+	level := min(mass, 1) / m.truth.iqr
+	return 1e-290 + m.truth.iqr*m.loss.at(m.loss.encode(level), m.loss.encode(level*(1+1e-12)))
 }
 
 // split divides each panel that has more doubt or scatter than this.
