@@ -61,7 +61,7 @@ func (b *Bins) Near(width float64) (sim.Binned, error) {
 // Squares returns the sum of the squared counts that Near gives, and their width.
 func (b *Bins) Squares(width float64) (sum, step float64, err error) {
 	lo, hi := b.sample.Range()
-	if math.Round(width/b.unit) >= fewestUnits || (hi-lo)/width < float64(b.sample.Len()/4) || b.sample.Counted() ||
+	if math.Round(width/b.unit) >= fewestUnits || (hi-lo)/width < float64(b.sample.Len()/32) || b.sample.Counted() ||
 		order.IsRemote(lo, b.origin, width) || order.IsRemote(hi, b.origin, width) {
 		near, err := b.Near(width)
 		return Squares(near), near.Step, err
