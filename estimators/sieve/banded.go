@@ -2,7 +2,6 @@ package sieve
 
 import (
 	"fmt"
-	"sort"
 
 	"gonum.org/v1/gonum/floats"
 
@@ -14,13 +13,13 @@ import (
 type banded struct {
 	data    points
 	columns []sim.Run
-	r       []float64
+	u, r    []float64 // of the last product with K'
 }
 
 // newBanded returns count components of zeros, each over the data in its span. It
 // fails if they would hold more than limit numbers.
 func newBanded(data points, count int, span func(j int) (lo, hi float64), limit int) (*banded, error) {
-	b := &banded{data, make([]sim.Run, count), make([]float64, count)}
+	b := &banded{data, make([]sim.Run, count), make([]float64, len(data.x)), make([]float64, count)}
 	ends, total, from, to := make([]int, count), 0, 0, 0
 	for j := range b.columns {
 		lo, hi := span(j)
@@ -91,26 +90,43 @@ func (b *banded) mix(g []float64, m mixture) {
 	}
 }
 
+// correlate computes again only the components under which u has changed.
 func (b *banded) correlate(u []float64) []float64 {
+	changed := 0
 	for j, c := range b.columns {
-		b.r[j] = floats.Dot(over(u, c), c.Y)
+		for changed < len(u) && (changed < c.First || u[changed] == b.u[changed]) {
+			changed++
+		}
+		if changed < c.First+len(c.Y) {
+			b.r[j] = floats.Dot(over(u, c), c.Y)
+		}
 	}
+	copy(b.u, u)
 	return b.r
 }
+
+func (b *banded) modelsParts() bool { return true }
 
 // ridge keeps the model definite when components are almost alike. It damps the
 // step, and so does not move the solution.
 const ridge = 1e-12
 
-func (b *banded) model(m mixture, g, r []float64) newtonStep {
+// hessian returns that of -Σ w log g in the weights of m.
+func (b *banded) hessian(m mixture, g []float64) skyline {
 	curvature, scaled := make([]float64, len(g)), make([]float64, len(g))
 	for i, w := range b.data.w {
 		curvature[i] = w / g[i] / g[i]
 	}
 	column := func(k int) sim.Run { return b.columns[m.support[k]] }
-	hessian := newSkyline(len(m.p), func(k int) int {
-		return k + 1 - sort.Search(k, func(l int) bool { return column(l).First+len(column(l).Y) > column(k).First })
-	})
+	firsts := make([]int, len(m.p))
+	for k := 1; k < len(firsts); k++ {
+		l := firsts[k-1]
+		for l < k && column(l).First+len(column(l).Y) <= column(k).First {
+			l++
+		}
+		firsts[k] = l
+	}
+	hessian := newSkyline(len(m.p), func(k int) int { return k + 1 - firsts[k] })
 	for k, row := range hessian {
 		c := column(k)
 		floats.MulTo(scaled[:len(c.Y)], c.Y, over(curvature, c))
@@ -121,7 +137,19 @@ func (b *banded) model(m mixture, g, r []float64) newtonStep {
 		}
 		row[len(row)-1] *= 1 + ridge
 	}
+	// Entries far below the ridge only widen the band. No row may begin after the next.
+	for k, limit := len(hessian)-1, len(hessian); k >= 0; k-- {
+		row, l := hessian[k], hessian.first(k)
+		for ; l < min(k, limit) && row[0]*row[0] < 1e-4*ridge*ridge*row[len(row)-1]**hessian.at(l, l); l++ {
+			row = row[1:]
+		}
+		hessian[k], limit = row, l
+	}
+	return hessian
+}
 
+func (b *banded) model(m mixture, g, r []float64) newtonStep {
+	hessian := b.hessian(m, g)
 	change, pull := make([]float64, len(m.p)), make([]float64, len(m.p))
 	part, store := make(skyline, len(m.p)), newSkyline(len(m.p), func(k int) int { return len(hessian[k]) })
 	return func(free []int) []float64 {

@@ -37,7 +37,7 @@ func (c Convolution) Name() string { return spec.Name("convsieve", c) }
 
 // Choice describes c to the bandwidth rules.
 func (c Convolution) Choice() tuning.Choice {
-	return tuning.Choice{H: cmp.Or[bandwidth.Rule](c.H, bandwidth.HeldOut), Metric: c.Metric}
+	return tuning.Choice{H: cmp.Or[bandwidth.Rule](c.H, bandwidth.HeldOut), Metric: c.Metric, Tolerance: 0.02}
 }
 
 // Validate checks the options.
@@ -96,7 +96,11 @@ func (c Convolution) fitSample(s *sim.Sample) (sim.Estimate, error) {
 	if err != nil {
 		return nil, err
 	}
-	e, err := c.fit(sorted, h, forFits, nil)
+	var coarse *bumps
+	if c.Kernel != kernel.Laplace {
+		coarse, _ = c.fit(sorted, h, forTrials, nil) // a start, if it can be had
+	}
+	e, err := c.fit(sorted, h, forFits, coarse)
 	if err != nil {
 		return nil, err
 	}
@@ -169,15 +173,15 @@ func (c Convolution) Sweep(s *sim.Sample) tuning.Trial {
 
 // A fineness says how closely a fit is computed. Lengths are in bandwidths.
 type fineness struct {
-	tolerance                 float64 // in the objective
+	tolerance, slack          float64 // in the objective, and in n times it; either suffices
 	atomStep                  float64 // between the Gaussian bumps on offer
 	gaussianCell, laplaceCell float64
 	gaussianFew, laplaceFew   int // samples up to these sizes are not condensed
 }
 
 var (
-	forFits   = fineness{1e-10, 1.0 / 64, 1.0 / 4, 1.0 / 128, fewValues, 4096}
-	forTrials = fineness{1e-7, 1.0 / 12, 1.0 / 2, 1.0 / 16, 0, 256}
+	forFits   = fineness{1e-10, 0, 1.0 / 64, 1.0 / 4, 1.0 / 128, fewValues, 4096}
+	forTrials = fineness{1e-7, 0.03, 1.0 / 12, 1.0 / 2, 1.0 / 16, 0, 256}
 )
 
 const (
@@ -206,19 +210,21 @@ func (c Convolution) fit(sorted []float64, h float64, fine fineness, earlier *bu
 			return nil, err
 		}
 	}
+	tolerance := max(fine.tolerance, fine.slack/float64(len(sorted)))
 	m, objective, err := mixture{}, 0.0, errNoConvergence
 	if earlier != nil {
-		m, objective, err = solveMixture(f, earlier.among(offered), data.w, fine.tolerance)
+		m, objective, err = solveMixture(f, earlier.among(offered), data.w, tolerance)
 	}
 	if err != nil {
-		m, objective, err = solveMixture(f, f.start(), data.w, fine.tolerance)
+		m, objective, err = solveMixture(f, f.start(), data.w, tolerance)
 	}
 	if err != nil {
 		return nil, err
 	}
-	for k, j := range m.support {
-		e.add(offered[j], m.p[k])
+	for _, j := range m.support {
+		e.x = append(e.x, offered[j])
 	}
+	e.w = m.p
 	e.objective = objective - math.Log(e.peak())
 	return e, nil
 }

@@ -64,6 +64,8 @@ func (l *laplaces) correlate(u []float64) []float64 {
 	return l.r
 }
 
+func (l *laplaces) modelsParts() bool { return false }
+
 // fade returns e^-d and 1 - e^-2d, each to full precision.
 func fade(d float64) (decay, rest float64) {
 	if d < 0.5 {

@@ -25,6 +25,9 @@ type family interface {
 	// model returns the Newton step of Σp - Σ w log Kp at m, where g is Kp and
 	// r is K'(w/g).
 	model(m mixture, g, r []float64) newtonStep
+	// modelsParts reports whether model's m may be a part of the mixture that
+	// gives g. The other weights then stay as they are.
+	modelsParts() bool
 }
 
 // A newtonStep returns the change in the weights that minimises a quadratic model
@@ -35,8 +38,9 @@ type newtonStep func(free []int) []float64
 const (
 	maxRounds = 500
 
-	// neighbourhood is how many components away one is taken to affect another.
-	neighbourhood = 16
+	// A weight is taken to affect those up to neighbourhood places away, and to
+	// decide whether those up to rivals away can stay.
+	neighbourhood, rivals = 16, 4
 )
 
 // solveMixture minimises -Σ w log Kp over the simplex, by the constrained Newton
@@ -45,29 +49,38 @@ const (
 func solveMixture(f family, m mixture, w []float64, tolerance float64) (_ mixture, objective float64, err error) {
 	g, u := make([]float64, len(w)), make([]float64, len(w))
 	for range maxRounds {
-		m.normalise()
+		total := m.prune()
 		f.mix(g, m)
 		r := f.correlate(floats.DivTo(u, w, g))
-		if excess := slices.Max(r) - 1; excess < tolerance {
+		if excess := floats.Max(r)*total - 1; excess < tolerance {
 			for i := range g {
-				objective -= w[i] * math.Log(g[i])
+				objective -= w[i] * math.Log(g[i]/total)
 			}
+			floats.Scale(1/total, m.p)
 			return m, objective, nil
 		} else if !(excess < math.Inf(1)) {
 			break
 		}
-		m = m.widened(r, 1+tolerance/2)
-		step := f.model(m, g, r)
-		if !m.advance(f, m.feasible(step, neighbourhood), w, g, r, u) && !m.advance(f, m.feasible(step, len(m.p)), w, g, r, u) {
+		m = m.widened(r, 1+tolerance/3)
+		part, places := m, []int(nil)
+		if f.modelsParts() {
+			part, places = m.unsettled(r, tolerance/3)
+		}
+		step := f.model(part, g, r)
+		if !part.advance(f, part.feasible(step, rivals), w, g, r, u) && !part.advance(f, part.feasible(step, len(m.p)), w, g, r, u) {
 			break
+		}
+		for i, k := range places {
+			m.p[k] = part.p[i]
 		}
 	}
 	return mixture{}, 0, errNoConvergence
 }
 
-// normalise drops the weights that are zero, and scales the rest to sum to 1.
-func (m *mixture) normalise() {
-	kept, total := 0, 0.0
+// prune drops the weights that are zero, and returns the sum of the rest. That
+// tends to 1 by itself.
+func (m *mixture) prune() (total float64) {
+	kept := 0
 	for k, p := range m.p {
 		if p > 0 {
 			m.support[kept], m.p[kept] = m.support[k], p
@@ -75,7 +88,7 @@ func (m *mixture) normalise() {
 		}
 	}
 	m.support, m.p = m.support[:kept], m.p[:kept]
-	floats.Scale(1/total, m.p)
+	return total
 }
 
 // widened adds, with no weight, the component with the greatest r in each gap of
@@ -97,6 +110,22 @@ func (m mixture) widened(r []float64, threshold float64) mixture {
 	}
 	offer(len(r))
 	return wide
+}
+
+// unsettled returns the components near one whose r is not within tolerance of 1,
+// and their places in m. Heavy tails settle long before the bulk does.
+func (m mixture) unsettled(r []float64, tolerance float64) (part mixture, places []int) {
+	part, places = mixture{make([]int, 0, len(m.p)), make([]float64, 0, len(m.p))}, make([]int, 0, len(m.p))
+	next := 0
+	for k, j := range m.support {
+		if math.Abs(r[j]-1) <= tolerance {
+			continue
+		}
+		for next = max(next, k-neighbourhood); next <= min(k+neighbourhood, len(m.p)-1); next++ {
+			part.support, part.p, places = append(part.support, m.support[next]), append(part.p, m.p[next]), append(places, next)
+		}
+	}
+	return part, places
 }
 
 // feasible returns a step that keeps the weights nonnegative. As in Lawson and

@@ -197,7 +197,7 @@ func TestCondensedFitsAreClose(t *testing.T) {
 	sorted, _ := s.Sorted(nil)
 	for _, c := range []Convolution{gaussians, kinked} {
 		var l1 [3]float64
-		for i, fine := range []fineness{{1e-10, 1.0 / 128, 1.0 / 16, 0, 0, n}, forFits, forTrials} {
+		for i, fine := range []fineness{{1e-10, 0, 1.0 / 128, 1.0 / 16, 0, 0, n}, forFits, forTrials} {
 			e, err := c.fit(sorted, 0.3, fine, nil)
 			if err != nil {
 				t.Fatal(err)

@@ -55,6 +55,10 @@ type Choice struct {
 	// It converts the kernel rules, AMISE and the range. The default is 1.
 	PerGaussian float64
 
+	// Tolerance is how closely a search finds h, as a fraction of it. The default
+	// is 0.005, or 0.03 for bins, whose error is ragged in h.
+	Tolerance float64
+
 	// GaussianKDE says that the estimate is the Gaussian kernel's, on the whole
 	// line. HeldOut then scores by sums over pairs, and need not fit it.
 	GaussianKDE bool

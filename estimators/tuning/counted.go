@@ -21,18 +21,14 @@ func (c HeldOut) splitCounts(s *sim.Sample, count int) ([]*fold, error) {
 	return folds, nil
 }
 
-// points returns the test values in ascending order. For counts it returns
-// points that stand for them under an estimate of this shape, and sets weights.
-func (f *fold) points(shape sim.Shape) (x []float64, err error) {
+// countedPoints is points for a sample of counts.
+func (f *fold) countedPoints(shape sim.Shape) (x, counts []float64, err error) {
 	width := cmp.Or(shape.Width, shape.Scale)
 	switch {
-	case !f.test.Counted():
-		return f.values()
 	case width == 0 || shape.Rough:
-		return nil, sim.Unsupported("from counts, cross-validation needs equal bins or a smooth estimate that declares its Width")
+		return nil, nil, sim.Unsupported("from counts, cross-validation needs equal bins or a smooth estimate that declares its Width")
 	case shape.Kind != sim.Steps:
-		x, f.weights, err = f.test.Weighted(width / 16)
-		return x, err
+		return f.test.Weighted(width / 16)
 	}
 	origin := shape.Lo
 	if i, _ := slices.BinarySearch(shape.Breaks, f.train.Quantile(0.5)); i < len(shape.Breaks) {
@@ -41,17 +37,16 @@ func (f *fold) points(shape sim.Shape) (x []float64, err error) {
 	if slices.ContainsFunc(shape.Breaks, func(x float64) bool {
 		return math.Abs(math.Remainder(x-origin, width)) > 1e-9*width+4*sim.EdgeFuzz(x, origin)
 	}) {
-		return nil, sim.Unsupported("from counts, cross-validation needs bins of equal width")
+		return nil, nil, sim.Unsupported("from counts, cross-validation needs bins of equal width")
 	}
 	bins, err := f.test.Bins(origin, width)
-	f.weights = f.weights[:0]
 	for _, run := range bins.Runs {
 		for i, count := range run.Y {
-			x, f.weights = append(x, bins.Node(run.First+i)+width/2), append(f.weights, count)
+			x, counts = append(x, bins.Node(run.First+i)+width/2), append(counts, count)
 		}
 	}
 	for _, remote := range bins.Remote {
-		x, f.weights = append(x, remote), append(f.weights, 1)
+		x, counts = append(x, remote), append(counts, 1)
 	}
-	return x, err
+	return x, counts, err
 }

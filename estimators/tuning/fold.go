@@ -6,6 +6,9 @@ import (
 	"slices"
 	"sort"
 
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/ratebench/ratebench/internal/numeric"
 	"github.com/ratebench/ratebench/internal/order"
 	"github.com/ratebench/ratebench/internal/rebin"
 	"github.com/ratebench/ratebench/sim"
@@ -18,7 +21,6 @@ type fold struct {
 	lattices    rebin.Lattices // of test
 	x           []float64      // the values of test, sorted when first needed
 	sorted      bool
-	weights     []float64 // of x, if test is of counts
 	g           []float64 // scratch
 }
 
@@ -43,18 +45,49 @@ func (f *fold) at(density func(dst, x []float64), x []float64) []float64 {
 	return f.g
 }
 
-func (f *fold) likelihood(e sim.Estimate, _ float64) (score float64, err error) {
-	x, err := f.values()
+// condensedFrom is the size from which test values are worth condensing.
+const condensedFrom = 1000
+
+// points returns ascending points that stand for the test values under an
+// estimate of this shape, and their counts, or nil if each is 1.
+func (f *fold) points(shape sim.Shape) (x, counts []float64, err error) {
+	if f.test.Counted() {
+		return f.countedPoints(shape)
+	}
+	x, err = f.values()
+	if len(x) >= condensedFrom && shape.Kind == sim.Smooth && shape.Width > 0 && len(shape.Breaks) == 0 && math.IsInf(shape.Lo, -1) && math.IsInf(shape.Hi, 1) {
+		x, counts = order.Condense(order.Cells(x, shape.Width/8), 1)
+	}
+	return x, counts, err
+}
+
+// weightedSum takes nil counts for ones.
+func weightedSum(y, counts []float64) float64 {
+	if counts == nil {
+		return numeric.Sum(y)
+	}
+	return floats.Dot(y, counts)
+}
+
+func (f *fold) likelihood(e sim.Estimate, _ float64) (float64, error) {
+	if _, err := f.values(); err != nil {
+		return 0, err
+	}
+	var shape sim.Shape
+	if shaper, ok := e.(sim.Shaper); ok && f.test.Len() >= condensedFrom {
+		shape = shaper.Shape()
+	}
+	x, counts, err := f.points(shape)
+	var logs []float64
 	if exact, ok := e.(sim.LogDensitier); ok {
-		for _, logG := range f.at(exact.LogDensity, x) {
-			score -= logG
-		}
+		logs = f.at(exact.LogDensity, x)
 	} else {
-		for _, g := range f.at(e.Density, x) {
-			score -= math.Log(max(g, 0))
+		logs = f.at(e.Density, x)
+		for i, g := range logs {
+			logs[i] = math.Log(max(g, 0))
 		}
 	}
-	return score / float64(len(x)), err
+	return -weightedSum(logs, counts) / float64(f.test.Len()), err
 }
 
 // leastSquares takes both terms from the same stand-in, so that its small
@@ -68,7 +101,7 @@ func (f *fold) leastSquares(e sim.Estimate, h float64) (float64, error) {
 	if err != nil {
 		return 0, err
 	}
-	x, err := f.points(shape)
+	x, counts, err := f.points(shape)
 	if err != nil {
 		return 0, err
 	}
@@ -84,7 +117,7 @@ func (f *fold) leastSquares(e sim.Estimate, h float64) (float64, error) {
 	case sim.Steps:
 		if f.test.Counted() {
 			steps, _ := f.onSteps(e, edges, nil)
-			return squares + steps - 2*f.sum(e, x)/n, nil
+			return squares + steps - 2*weightedSum(f.at(e.Density, x), counts)/n, nil
 		}
 		steps, sum := f.onSteps(e, edges, x)
 		return squares + steps - 2*sum/n, nil
@@ -96,18 +129,7 @@ func (f *fold) leastSquares(e sim.Estimate, h float64) (float64, error) {
 	if doubt > 1e-3 {
 		return 0, errors.New("the integral of the estimate's square did not converge")
 	}
-	return squares + integral - 2*f.sum(e, x)/n, nil
-}
-
-// sum returns that of the density over the test values, for which x stands.
-func (f *fold) sum(e sim.Estimate, x []float64) (sum float64) {
-	for i, g := range f.at(e.Density, x) {
-		if f.weights != nil {
-			g *= f.weights[i]
-		}
-		sum += g
-	}
-	return sum
+	return squares + integral - 2*weightedSum(f.at(e.Density, x), counts)/n, nil
 }
 
 // onGrid scores values on a fine grid against the test values binned on it.

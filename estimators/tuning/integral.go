@@ -3,14 +3,10 @@ package tuning
 import (
 	"math"
 
-	"gonum.org/v1/gonum/integrate/quad"
+	"github.com/ratebench/ratebench/internal/numeric"
 )
 
-// The Gauss-Legendre rule on [0, 1].
-var nodes, nodeWeights = func() (x, w [8]float64) {
-	quad.Legendre{}.FixedLocations(x[:], w[:], 0, 1)
-	return x, w
-}()
+var gauss = numeric.Legendre(8, 0, 1)
 
 // An integrand sets dst to a function's values at x, the nodes of a panel of this width.
 type integrand func(dst, x []float64, width float64)
@@ -23,14 +19,14 @@ const maxHalvings = 1 << 16
 // share of the whole by which panels that could not be halved still changed.
 func integrateSquare(f integrand, edges []float64, tol float64) (total, doubt float64) {
 	type panel struct{ a, b, value float64 }
-	x, y := make([]float64, len(nodes)), make([]float64, len(nodes))
+	x, y := make([]float64, len(gauss.X)), make([]float64, len(gauss.X))
 	measure := func(a, b float64) panel {
-		for i, t := range nodes {
+		for i, t := range gauss.X {
 			x[i] = a + (b-a)*t
 		}
 		f(y, x, b-a)
 		sum := 0.0
-		for i, w := range nodeWeights {
+		for i, w := range gauss.W {
 			sum += w * y[i] * y[i]
 		}
 		return panel{a, b, sum * (b - a)}

@@ -7,6 +7,7 @@
 package tuning
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 
@@ -53,9 +54,11 @@ func fitAt(t Tunable, s *sim.Sample, h float64) (sim.Estimate, error) {
 
 // newSearch keeps to t's range, unless t is a Chooser.
 func newSearch(t Tunable, s *sim.Sample) (search bandwidth.Search, err error) {
-	_, search.Widen = t.(Chooser)
 	if isRagged(t) {
 		search.PerOctave, search.Tolerance = 4, 0.03
+	}
+	if c, ok := t.(Chooser); ok {
+		search.Widen, search.Tolerance = true, cmp.Or(c.Choice().Tolerance, search.Tolerance)
 	}
 	search.Lo, search.Hi, err = t.Range(s)
 	return search, err
