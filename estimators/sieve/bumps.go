@@ -4,6 +4,8 @@ import (
 	"math"
 	"slices"
 
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/ratebench/ratebench/internal/order"
 	"github.com/ratebench/ratebench/internal/piecewise"
 	"github.com/ratebench/ratebench/internal/vec"
@@ -20,6 +22,8 @@ type bumps struct {
 	// left and right are the sums of Laplace bumps at each atom, over it and those
 	// on that side. They are nil until needed.
 	left, right []float64
+
+	before []float64 // the weight of the atoms before each; nil until needed
 }
 
 func (e *bumps) Params() map[string]float64 {
@@ -102,16 +106,49 @@ func (e *bumps) LogDensity(dst, x []float64) {
 	}
 }
 
+func (e *bumps) CDF(dst, x []float64) {
+	if e.before == nil {
+		e.before = make([]float64, len(e.w)+1)
+		floats.CumSum(e.before[1:], e.w)
+	}
+	const near = 7 // a Gaussian bump has 1e-12 of its mass beyond
+	k := 0
+	for i, v := range x {
+		if e.laplace {
+			e.sumSides()
+			k = piecewise.Search(e.x, v, k)
+			if dst[i] = e.before[k]; k > 0 {
+				dst[i] -= e.left[k-1] * math.Exp((e.x[k-1]-v)/e.h) / 2
+			}
+			if k < len(e.x) {
+				dst[i] += e.right[k] * math.Exp((v-e.x[k])/e.h) / 2
+			}
+			continue
+		}
+		k = piecewise.Search(e.x, v-near*e.h, k)
+		dst[i] = e.before[k]
+		for j := k; j < len(e.x) && e.x[j] < v+near*e.h; j++ {
+			dst[i] += e.w[j] * math.Erfc((e.x[j]-v)/(math.Sqrt2*e.h)) / 2
+		}
+	}
+}
+
+// sumSides sets left and right, once.
+func (e *bumps) sumSides() {
+	if e.left != nil {
+		return
+	}
+	e.left, e.right = slices.Clone(e.w), slices.Clone(e.w)
+	for k, last := 1, len(e.x)-1; k <= last; k++ {
+		e.left[k] += e.left[k-1] * math.Exp((e.x[k-1]-e.x[k])/e.h)
+		e.right[last-k] += e.right[last-k+1] * math.Exp((e.x[last-k]-e.x[last-k+1])/e.h)
+	}
+}
+
 // laplaceAt returns the density over the peak, as factor·e^exponent. next is the
 // first atom that is not below x.
 func (e *bumps) laplaceAt(x float64, next int) (factor, exponent float64) {
-	if e.left == nil {
-		e.left, e.right = slices.Clone(e.w), slices.Clone(e.w)
-		for k, last := 1, len(e.x)-1; k <= last; k++ {
-			e.left[k] += e.left[k-1] * math.Exp((e.x[k-1]-e.x[k])/e.h)
-			e.right[last-k] += e.right[last-k+1] * math.Exp((e.x[last-k]-e.x[last-k+1])/e.h)
-		}
-	}
+	e.sumSides()
 	switch next {
 	case 0:
 		return e.right[0], (x - e.x[0]) / e.h

@@ -201,7 +201,7 @@ func TestRootWithNoiseRivalsRandomStarts(t *testing.T) {
 		f, _ := Root{}.frame(s, z)
 		l, found := newNoisyLadder(x, f, z), 0.0
 		for range 3 + k%5 {
-			_, found, _ = l.climb()
+			_, found, _ = l.step()
 		}
 		for range 30 {
 			c := make([]float64, l.dim)

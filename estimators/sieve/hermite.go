@@ -56,6 +56,7 @@ type rootEstimate struct {
 	frame
 	c         []float64 // of length 1
 	objective float64
+	table     *cdfTable // nil until needed
 }
 
 func (e *rootEstimate) Params() map[string]float64 {
@@ -83,16 +84,30 @@ func (e *rootEstimate) LogDensity(dst, x []float64) {
 	}
 }
 
-// Shape marks each wave of the last basis function, and breaks at the zeros.
-func (e *rootEstimate) Shape() sim.Shape {
-	step := min(3/math.Sqrt(float64(len(e.c))), 1.5)
-	shape := sim.Shape{Lo: math.Inf(-1), Hi: math.Inf(1), Width: e.scale * step / 2}
+func (e *rootEstimate) CDF(dst, x []float64) {
+	if e.table == nil {
+		marks, _ := e.waves()
+		e.table = newCDFTable(e.Density, marks)
+	}
+	e.table.cdf(dst, x)
+}
+
+// waves returns a point for each wave of the last basis function, and their step in z.
+func (e *rootEstimate) waves() (marks []float64, step float64) {
+	step = min(3/math.Sqrt(float64(len(e.c))), 1.5)
 	count := math.Ceil(hermiteReach(len(e.c)) / step)
 	for k := -count; k <= count; k++ {
-		shape.Marks = append(shape.Marks, e.center+e.scale*k*step)
+		marks = append(marks, e.center+e.scale*k*step)
 	}
+	return marks, step
+}
+
+// Shape marks the waves, and breaks at the zeros.
+func (e *rootEstimate) Shape() sim.Shape {
+	marks, step := e.waves()
+	shape := sim.Shape{Lo: math.Inf(-1), Hi: math.Inf(1), Marks: marks, Width: e.scale * step / 2}
 	// The search for zeros takes even steps among the marks, and longer ones beyond.
-	reach := count * step
+	reach := float64(len(marks)/2) * step
 	p := func(z float64) float64 { return shrunk(e.c, z, 1/max(math.Abs(z)/32, 1)) }
 	a := -1e6
 	for atA := p(a); a < 1e6; {

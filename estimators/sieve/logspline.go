@@ -156,7 +156,7 @@ func (l Logspline) fitSample(s *sim.Sample) (sim.Estimate, error) {
 	var data points
 	var ahead [][]float64 // the knots of the next sizes, for all of which data is exact
 	within := search{surely: 18, most: max(min(50, s.Len()/4), leastKnots)}
-	return l.sizing().choose(s, within, func(size int) (sized, error) {
+	e, _, err := l.sizing().choose(s, within, func(size int) (sized, error) {
 		if len(ahead) == 0 {
 			for k := size; k == size || k < size+knotsAtOnce && l.Knots <= 0; k++ {
 				ahead = append(ahead, quantileKnots(s, k))
@@ -169,6 +169,7 @@ func (l Logspline) fitSample(s *sim.Sample) (sim.Estimate, error) {
 		ahead = ahead[1:]
 		return l.fit(knots, data)
 	})
+	return e, err
 }
 
 func quantileKnots(s *sim.Sample, count int) []float64 {

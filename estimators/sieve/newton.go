@@ -6,7 +6,8 @@ import (
 	"slices"
 
 	"gonum.org/v1/gonum/floats"
-	"gonum.org/v1/gonum/integrate/quad"
+
+	"github.com/ratebench/ratebench/internal/numeric"
 )
 
 // A skyline is the lower half of a symmetric matrix. Each row ends on the
@@ -169,8 +170,6 @@ func factorShifted(factor, hessian skyline) (shift float64, ok bool) {
 	return 0, false
 }
 
-// gaussNodes and gaussWeights are the Gauss-Legendre rule on [0, 1].
-var gaussNodes, gaussWeights = func() (x, w [10]float64) {
-	quad.Legendre{}.FixedLocations(x[:], w[:], 0, 1)
-	return x, w
-}()
+const gaussOrder = 10
+
+var gauss = numeric.Legendre(gaussOrder, 0, 1)

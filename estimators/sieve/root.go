@@ -6,8 +6,6 @@ import (
 	"math"
 	"slices"
 
-	"gonum.org/v1/gonum/floats"
-
 	"github.com/ratebench/ratebench/estimators/bandwidth"
 	"github.com/ratebench/ratebench/estimators/tuning"
 	"github.com/ratebench/ratebench/internal/observed"
@@ -104,9 +102,9 @@ func (r Root) frame(s *sim.Sample, z observed.Noise) (frame, error) {
 
 // A ladder fits one dimension after another, each from the last.
 type ladder interface {
-	// climb returns the coefficients with one more dimension, and minus the mean
+	// climb returns the coefficients in a higher dimension, and minus the mean
 	// log-likelihood in the frame's unit, or its part that depends on them.
-	climb() (c []float64, objective float64, err error)
+	climb(dim int) (c []float64, objective float64, err error)
 }
 
 // Fit returns the estimate.
@@ -136,144 +134,89 @@ func (r Root) fitSample(s *sim.Sample) (sim.Estimate, error) {
 	if err != nil {
 		return nil, err
 	}
-	var rungs ladder
-	// The likelihood's term that no size changes is kept from the rules, since the
-	// square of an outlier would leave them nothing but rounding.
-	common := math.Log(f.scale)
-	within := search{surely: maxSize, most: max(min(24, s.Len()/2), 1)}
-	if z.Truth == nil {
-		direct := newDirectLadder(sorted, f)
-		rungs, common = direct, common+direct.normalLoss()
-	} else {
-		rungs, within.surely = newNoisyLadder(sorted, f, z), noisyDimensions
+	most := max(min(usualDimensions, s.Len()/2), 1)
+	if z.Truth != nil {
+		e, _, err := r.fitLadder(s, f, newNoisyLadder(sorted, f, z), 0, search{surely: noisyDimensions, most: most})
+		return e, err
 	}
-	reached := 0
-	return r.sizing().choose(s, within, func(dim int) (sized, error) {
-		e := &rootEstimate{frame: f}
-		for ; reached < dim; reached++ {
-			e.c, e.objective, err = rungs.climb()
+	return r.fitDirect(s, sorted, f, most)
+}
+
+// usualDimensions is the most that a rule tries by default, unless the fit misses the sample.
+const usualDimensions = 24
+
+// The flags of a fit without noise whose first frame missed the sample.
+const (
+	flagNarrowed = "the sd is too wide a scale, the range set it"
+	flagMissed   = "the basis cannot follow the sample"
+)
+
+// fitDirect fits a sample without noise. Clusters that are narrow beside their
+// distance need a finer basis than the standard deviation gives. If a rule's fit
+// misses them, it also tries the bases that just span the sample.
+func (r Root) fitDirect(s *sim.Sample, sorted []float64, f frame, most int) (sim.Estimate, error) {
+	earlier := s.TakeFlags()
+	fit := func(f frame, most int, few bool) (sim.Estimate, float64, error) {
+		rungs := newDirectLadder(sorted, f)
+		return r.fitLadder(s, f, rungs, rungs.normalLoss(), search{maxSize, most, few})
+	}
+	best, least, err := fit(f, most, false)
+	flags, missed := s.TakeFlags(), err == nil && misses(best, sorted)
+	dims := []int{most, min(2*most, s.Len()/2), min(4*most, s.Len()/2)}
+	if r.Max != nil {
+		dims = []int{*r.Max}
+	}
+	lo, hi := s.Range()
+	for _, dim := range slices.Compact(dims) {
+		// The basis of this dimension has its waves within 2√dim of the centre.
+		narrow := frame{lo + (hi-lo)/2, (hi - lo) / (3.4 * math.Sqrt(float64(dim)))}
+		if !missed || r.Dim > 0 || r.Scale != nil || r.Center != nil || narrow.scale > f.scale/2 {
+			continue
 		}
-		if err != nil {
+		e, score, err := fit(narrow, dim, true)
+		if own := s.TakeFlags(); err == nil && score < least {
+			best, least, flags = e, score, append(own, flagNarrowed)
+		}
+	}
+	if missed && misses(best, sorted) {
+		flags = append(flags, flagMissed)
+	}
+	for _, flag := range append(earlier, flags...) {
+		s.Flag(flag)
+	}
+	return best, err
+}
+
+// misses reports whether e's distribution function is over 0.1 from the sample's,
+// and farther than chance would put it.
+func misses(e sim.Estimate, sorted []float64) bool {
+	n, x, cdf := float64(len(sorted)), make([]float64, 1), make([]float64, 1)
+	for i := 0; i < len(sorted); i += 1 + len(sorted)/256 {
+		x[0] = sorted[i]
+		e.(sim.CDFer).CDF(cdf, x)
+		if math.Abs(cdf[0]-(float64(i)+0.5)/n) > max(0.1, 1.2/math.Sqrt(n)) {
+			return true
+		}
+	}
+	return false
+}
+
+// fitLadder returns the estimate and its rule's score. common is the likelihood's
+// term that no size changes. It is kept from the rules, since the square of an
+// outlier would leave them nothing but rounding.
+func (r Root) fitLadder(s *sim.Sample, f frame, rungs ladder, common float64, within search) (sim.Estimate, float64, error) {
+	common += math.Log(f.scale)
+	e, score, err := r.sizing().choose(s, within, func(dim int) (_ sized, err error) {
+		e := &rootEstimate{frame: f}
+		if e.c, e.objective, err = rungs.climb(dim); err != nil {
 			return sized{}, fmt.Errorf("in dimension %d: %w", dim, err)
 		}
 		rest := e.objective
 		e.objective += common
 		return sized{e, rest, dim - 1}, nil
 	})
-}
-
-// directLadder minimises c'c - mean log p(Z)², which makes |c| = 1 by itself.
-type directLadder struct {
-	n     int
-	cells [][]float64 // of standardised values
-	data  points
-	basis [][]float64 // each polynomial so far, at data
-	c     []float64
-}
-
-func newDirectLadder(sorted []float64, f frame) *directLadder {
-	for i, x := range sorted {
-		sorted[i] = (x - f.center) / f.scale
+	if r.Dim.isCriterion() {
+		score += common
 	}
-	l := &directLadder{n: len(sorted), cells: cellsOfWidth(sorted, 1.0/16, fewValues)}
-	l.data = condense(l.cells, l.n)
-	return l
-}
-
-func (l *directLadder) climb() (c []float64, objective float64, err error) {
-	l.c = append(l.c, 0)
-	c = slices.Clone(l.c)
-	for again := true; again; again = l.refine(c) {
-		l.basis = extendBasis(l.basis, l.data.x, len(c))
-		l.enter(c)
-		if err = minimiseFor(l.data.w, l.objective, c, len(c)); err != nil {
-			return nil, 0, err
-		}
-	}
-	floats.Scale(1/floats.Norm(c, 2), c)
-	copy(l.c, c)
-	for i, p := range l.values(nil, c) {
-		objective -= 2 * l.data.w[i] * math.Log(p)
-	}
-	return c, objective, nil
-}
-
-// normalLoss returns -mean log φ(Z).
-func (l *directLadder) normalLoss() float64 {
-	loss := logRoot2Pi
-	for i, z := range l.data.x {
-		loss += l.data.w[i] * z * z / 2
-	}
-	return loss
-}
-
-// values returns the polynomial at the data, in dst if that is not nil.
-func (l *directLadder) values(dst, c []float64) []float64 {
-	dst = append(dst[:0], make([]float64, len(l.data.x))...)
-	for j, b := range l.basis {
-		floats.AddScaled(dst, c[j], b)
-	}
-	return dst
-}
-
-// enter moves c towards the constant until the polynomial is positive at the data.
-func (l *directLadder) enter(c []float64) {
-	if least := slices.Min(l.values(nil, c)); least <= 0 {
-		c[0] += 0.01 - 2*least
-		floats.Scale(1/floats.Norm(c, 2), c)
-	}
-}
-
-func (l *directLadder) objective(weights []float64) objective {
-	var p []float64
-	first, second := make([]float64, len(l.data.x)), make([]float64, len(l.data.x))
-	return func(c, gradient []float64, hessian skyline) float64 {
-		value := floats.Dot(c, c)
-		p = l.values(p, c)
-		for i, w := range weights {
-			if !(p[i] > 0) {
-				return math.Inf(1)
-			}
-			value -= 2 * w * math.Log(p[i])
-			first[i] = 2 * w / p[i]
-			second[i] = first[i] / p[i]
-		}
-		for j, b := range l.basis {
-			gradient[j] = 2*c[j] - floats.Dot(first, b)
-			floats.MulTo(p, second, b)
-			for k := range hessian[j] {
-				hessian[j][k] = floats.Dot(p, l.basis[k])
-			}
-			hessian[j][j] += 2
-		}
-		return value
-	}
-}
-
-// refine halves the cells across which the polynomial changes by a fifth, until
-// there are none, and reports whether there were any. On the rest, two points give
-// the mean of its logarithm to about 1e-6.
-func (l *directLadder) refine(c []float64) bool {
-	cells := make([][]float64, 0, len(l.cells))
-	var visit func(cell []float64)
-	visit = func(cell []float64) {
-		if lo, hi := cell[0], cell[len(cell)-1]; len(cell) > 2 && lo < hi {
-			a, b, d := polynomial(c, lo), polynomial(c, (lo+hi)/2), polynomial(c, hi)
-			if !(max(a, b, d) < 1.2*min(a, b, d) && math.Abs(a-2*b+d) < 0.01*b) {
-				below, _ := slices.BinarySearch(cell, max((lo+hi)/2, math.Nextafter(lo, hi)))
-				visit(cell[:below])
-				visit(cell[below:])
-				return
-			}
-		}
-		cells = append(cells, cell)
-	}
-	for _, cell := range l.cells {
-		visit(cell)
-	}
-	if len(cells) == len(l.cells) {
-		return false
-	}
-	l.cells, l.data, l.basis = cells, condense(cells, l.n), nil
-	return true
+	return e, score, err
 }

@@ -58,7 +58,15 @@ func newNoisyLadder(sorted []float64, f frame, z observed.Noise) *noisyLadder {
 // entry returns the place of row j and column k ≤ j in the lower half of a matrix.
 func entry(j, k int) int { return j*(j+1)/2 + k }
 
-func (l *noisyLadder) climb() ([]float64, float64, error) {
+func (l *noisyLadder) climb(dim int) (c []float64, objective float64, err error) {
+	for l.dim < dim {
+		c, objective, err = l.step()
+	}
+	return c, objective, err
+}
+
+// step goes up by one dimension, since each gives the next its starts.
+func (l *noisyLadder) step() ([]float64, float64, error) {
 	if l.dim++; len(l.q) < entry(l.dim, 0) {
 		if err := l.prepare(min(max(2*(l.dim-1), noisyDimensions), maxSize)); err != nil {
 			return nil, 0, err
@@ -138,17 +146,17 @@ func (l *noisyLadder) quadrature(x float64, dim int) (z, roots []float64) {
 	}
 	slices.Sort(edges)
 
-	const nodes = len(gaussNodes)
+	const nodes = gaussOrder
 	shifts, density, cdf := make([]float64, nodes), make([]float64, nodes), make([]float64, len(edges))
 	l.noise.CDF(cdf, edges)
 	z, roots = make([]float64, 0, nodes*len(edges)), make([]float64, 0, nodes*len(edges))
 	for k := 1; k < len(edges); k++ {
 		width := edges[k] - edges[k-1]
-		for i, node := range gaussNodes {
+		for i, node := range gauss.X {
 			shifts[i] = edges[k-1] + width*node
 		}
 		l.noise.Density(density, shifts)
-		total := floats.Dot(density, gaussWeights[:])
+		total := floats.Dot(density, gauss.W)
 		if !(total > 0 && total < math.Inf(1)) {
 			continue
 		}
@@ -159,7 +167,7 @@ func (l *noisyLadder) quadrature(x float64, dim int) (z, roots []float64) {
 		for i, e := range shifts {
 			node := (x - e) / l.scale
 			z = append(z, node)
-			roots = append(roots, math.Sqrt(gaussWeights[i]*density[i]*width)*math.Exp(-node*node/4-logRoot2Pi/2))
+			roots = append(roots, math.Sqrt(gauss.W[i]*density[i]*width)*math.Exp(-node*node/4-logRoot2Pi/2))
 		}
 	}
 	return z, roots

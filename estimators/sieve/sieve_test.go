@@ -89,6 +89,18 @@ func TestOutliersDoNotSetTheFrame(t *testing.T) {
 	}
 }
 
+func TestNarrowClustersGetAFinerBasis(t *testing.T) {
+	truth := truths.BerlinetDevroye(21)
+	s := testenv.Draw(t, truth, 200, 1)
+	l1 := testenv.Measure(t, metrics.L1, truth, testenv.Fit(t, Root{Max: new(48)}, s), s)
+	if flags := s.TakeFlags(); l1 > 0.5 || !slices.Contains(flags, flagNarrowed) {
+		t.Errorf("the error is %g, and the flags are %q", l1, flags)
+	}
+	if testenv.Fit(t, Root{Dim: 10}, s); !slices.Contains(s.TakeFlags(), flagMissed) {
+		t.Error("a fit that misses the clusters is not flagged")
+	}
+}
+
 // Cells so narrow that each value is alone have a high likelihood, and must pay for it.
 func TestCriteriaCountEmptyCells(t *testing.T) {
 	narrow := 0
@@ -234,7 +246,11 @@ func TestOnEveryTruth(t *testing.T) {
 					}
 					continue
 				}
-				mass, l1, hellinger := bruteForce(e, truth)
+				middle := s.Quantile(0.4)
+				mass, below, l1, hellinger := bruteForce(e, truth, middle)
+				if cdf := testenv.At(e.(sim.CDFer).CDF, middle); !(math.Abs(cdf-below) < 1e-5) {
+					t.Errorf("%s on %s, n = %d: the CDF is %v, want %v", estimator.Name(), truth.Name(), n, cdf, below)
+				}
 				off := max(math.Abs(testenv.Measure(t, metrics.L1, truth, e, s)/l1-1), math.Abs(testenv.Measure(t, metrics.Hellinger, truth, e, s)/hellinger-1))
 				if worst = max(worst, off); !(math.Abs(mass-1) < 1e-5 && off < 0.003) {
 					t.Errorf("%s on %s, n = %d: the mass is %v, and a distance is off by %.2g", estimator.Name(), truth.Name(), n, mass, off)
@@ -249,10 +265,10 @@ func TestOnEveryTruth(t *testing.T) {
 }
 
 // bruteForce integrates over many fixed panels. It uses only terms that g bounds,
-// so the truth's poles and tails need no care.
-func bruteForce(e sim.Estimate, truth sim.Truth) (mass, l1, hellinger float64) {
+// so the truth's poles and tails need no care. below is the mass up to middle.
+func bruteForce(e sim.Estimate, truth sim.Truth, middle float64) (mass, below, l1, hellinger float64) {
 	own, other := e.(sim.Shaper).Shape(), truth.Shape()
-	edges := slices.Concat(own.Breaks, own.Marks, other.Marks)
+	edges := slices.Concat(own.Breaks, own.Marks, other.Marks, []float64{middle})
 	for level := 0.0; level < 200; level++ {
 		edges = append(edges, sim.Quantile(truth, (level+0.5)/200))
 	}
@@ -265,11 +281,13 @@ func bruteForce(e sim.Estimate, truth sim.Truth) (mass, l1, hellinger float64) {
 	f := density(truth, x)
 	l1, hellinger = 2, 2
 	for i, g := range density(e, x) {
-		mass += w[i] * g
+		if mass += w[i] * g; x[i] < middle {
+			below += w[i] * g
+		}
 		if !math.IsInf(f[i], 0) {
 			l1 -= 2 * w[i] * min(f[i], g)
 			hellinger -= 2 * w[i] * math.Sqrt(f[i]) * math.Sqrt(g)
 		}
 	}
-	return mass, l1, hellinger
+	return mass, below, l1, hellinger
 }

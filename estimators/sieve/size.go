@@ -118,19 +118,22 @@ type sized struct {
 
 // A search runs through the sizes in ascending order. Past surely it goes on
 // only while the best is in the last third of those tried.
-type search struct{ surely, most int }
+type search struct {
+	surely, most int
+	few          bool // it tries only 5, 6, 7 and 8 eighths of most
+}
 
 // failuresInARow end a search, since larger sizes are mostly harder to fit.
 const failuresInARow = 6
 
-// choose returns the estimate at the fixed size, or at the best one.
-func (z sizing) choose(s *sim.Sample, within search, fit func(size int) (sized, error)) (sim.Estimate, error) {
+// choose returns the estimate at the fixed size, or at the best one with its score.
+func (z sizing) choose(s *sim.Sample, within search, fit func(size int) (sized, error)) (_ sim.Estimate, score float64, _ error) {
 	if z.size > 0 {
 		f, err := fit(int(z.size))
-		return f.Estimate, err
+		return f.Estimate, 0, err
 	}
 	if z.size == Oracle && z.score == nil {
-		return nil, sim.Unsupported("%s=oracle needs to be given the truth", z.key)
+		return nil, 0, sim.Unsupported("%s=oracle needs to be given the truth", z.key)
 	}
 	if z.most != nil {
 		within.most = *z.most
@@ -138,7 +141,12 @@ func (z sizing) choose(s *sim.Sample, within search, fit func(size int) (sized, 
 	var best sim.Estimate
 	var failure error
 	least, bestSize, lastFitted := math.Inf(1), within.most, z.least-1
-	for k := z.least; k <= within.most && k <= lastFitted+failuresInARow && (k <= within.surely || 2*k <= 3*bestSize); k++ {
+	stride := 1
+	if within.few {
+		stride = max(within.most/8, 1)
+		lastFitted = max(within.most-3*stride, z.least) - stride
+	}
+	for k := lastFitted + stride; k <= within.most && k <= lastFitted+failuresInARow*stride && (k <= within.surely || 2*k <= 3*bestSize); k += stride {
 		f, err := fit(k)
 		value := f.objective + float64(f.parameters)*z.size.price(s.Len())
 		if err == nil && z.size == Oracle {
@@ -146,7 +154,7 @@ func (z sizing) choose(s *sim.Sample, within search, fit func(size int) (sized, 
 			value = math.Abs(value)
 		}
 		if errors.Is(err, errors.ErrUnsupported) {
-			return nil, err
+			return nil, 0, err
 		} else if err != nil {
 			failure = cmp.Or(failure, err)
 			continue
@@ -157,7 +165,7 @@ func (z sizing) choose(s *sim.Sample, within search, fit func(size int) (sized, 
 		}
 	}
 	if best == nil {
-		return nil, failure
+		return nil, 0, failure
 	}
 	if failure != nil {
 		s.Flag(flagFailed)
@@ -165,5 +173,5 @@ func (z sizing) choose(s *sim.Sample, within search, fit func(size int) (sized, 
 	if bestSize == within.most {
 		s.Flag(flagLargest)
 	}
-	return best, nil
+	return best, least, nil
 }

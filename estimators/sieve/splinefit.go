@@ -140,8 +140,8 @@ func (s *splineSpace) mass(theta, gradient []float64, hessian skyline) (total fl
 // moments returns the integrals over p of t^k (1-t)^(6-k) e^c(t).
 func (s *splineSpace) moments(p *piece, c cubic) (m [7]float64, ok bool) {
 	ok = s.eachPanel(p, c, func(q panel) {
-		for i, node := range gaussNodes {
-			w := gaussWeights[i] * math.Exp(q.c.at(node, 1-node)+q.logLength)
+		for i, node := range gauss.X {
+			w := gauss.W[i] * math.Exp(q.c.at(node, 1-node)+q.logLength)
 			t, u := q.before+q.width*node, q.after+q.width*(1-node)
 			t3, u3 := t*t*t, u*u*u
 			low, high := w*u3, w*t3
@@ -164,6 +164,7 @@ type splineEstimate struct {
 	cubics    []cubic
 	knots     int
 	objective float64
+	table     *cdfTable // nil until needed
 }
 
 func (e *splineEstimate) Params() map[string]float64 {
@@ -197,8 +198,18 @@ func (e *splineEstimate) Density(dst, x []float64) {
 	}
 }
 
+func (e *splineEstimate) CDF(dst, x []float64) {
+	if e.table == nil {
+		e.table = newCDFTable(e.Density, e.shape(1.5, 5, 10, 16, 24, 36).Marks)
+	}
+	e.table.cdf(dst, x)
+}
+
 // Shape marks the panels of the fit, which are narrow where the density is.
-func (e *splineEstimate) Shape() sim.Shape {
+func (e *splineEstimate) Shape() sim.Shape { return e.shape(1.5, 5, 16) }
+
+// shape also marks where each tail's logarithm has fallen by so much.
+func (e *splineEstimate) shape(falls ...float64) sim.Shape {
 	shape := sim.Shape{Lo: e.edges[0], Hi: e.edges[len(e.edges)-1], Marks: slices.Clone(e.edges), Width: e.space.unit}
 	for j := range e.space.pieces {
 		p := &e.space.pieces[j]
@@ -208,8 +219,8 @@ func (e *splineEstimate) Shape() sim.Shape {
 		})
 	}
 	for _, t := range e.space.tails {
-		for _, decays := range [...]float64{1.5, 5, 16} {
-			shape.Marks = append(shape.Marks, t.knot+t.side*decays*t.length/e.theta[t.drop])
+		for _, fall := range falls {
+			shape.Marks = append(shape.Marks, t.knot+t.side*fall*t.length/e.theta[t.drop])
 		}
 		shape.Lo, shape.Hi = min(shape.Lo, t.side*math.Inf(1)), max(shape.Hi, t.side*math.Inf(1))
 	}
