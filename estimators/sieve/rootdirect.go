@@ -13,7 +13,8 @@ type directLadder struct {
 	cells [][]float64 // of standardised values
 	data  points
 	basis [][]float64 // each polynomial so far, at data
-	c     []float64
+	dim   int         // the last one tried
+	c     []float64   // of the last one fitted
 }
 
 func newDirectLadder(sorted []float64, f frame) *directLadder {
@@ -26,9 +27,20 @@ func newDirectLadder(sorted []float64, f frame) *directLadder {
 	return l
 }
 
+// climb leaps to dim, or else gets there by way of the dimension halfway.
 func (l *directLadder) climb(dim int) (c []float64, objective float64, err error) {
-	l.c = append(l.c, make([]float64, dim-len(l.c))...)
-	c = slices.Clone(l.c)
+	from := l.dim
+	if c, objective, err = l.leap(dim); err != nil && dim > from+1 {
+		l.dim = from
+		_, _, _ = l.climb((from + dim) / 2) // only for its start
+		return l.climb(dim)
+	}
+	return c, objective, err
+}
+
+func (l *directLadder) leap(dim int) (c []float64, objective float64, err error) {
+	l.dim, l.basis = dim, l.basis[:min(len(l.basis), dim)]
+	c = append(slices.Clone(l.c), make([]float64, dim-len(l.c))...)
 	for again := true; again; again = l.refine(c) {
 		l.basis = extendBasis(l.basis, l.data.x, len(c))
 		l.enter(c)
@@ -37,7 +49,7 @@ func (l *directLadder) climb(dim int) (c []float64, objective float64, err error
 		}
 	}
 	floats.Scale(1/floats.Norm(c, 2), c)
-	copy(l.c, c)
+	l.c = c
 	for i, p := range l.values(nil, c) {
 		objective -= 2 * l.data.w[i] * math.Log(p)
 	}
