@@ -10,6 +10,9 @@ import (
 	"gonum.org/v1/gonum/blas/blas64"
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/lapack/lapack64"
+
+	"github.com/ratebench/ratebench/internal/numeric"
+	"github.com/ratebench/ratebench/internal/vec"
 )
 
 // An update is one step T of an iterative estimator. It sets next to Tp, and
@@ -58,9 +61,7 @@ func converge(T update, p []float64, tol float64, limit int) (updates int, err e
 	for k := range memory {
 		past.residuals[k], past.logs[k] = vector(), vector()
 	}
-	for i, v := range p {
-		logP[i] = math.Log(v)
-	}
+	vec.Log(logP, p)
 
 	var keptObjective, keptMove float64
 	leapt, pause, failures := false, 0, 0
@@ -88,8 +89,9 @@ func converge(T update, p []float64, tol float64, limit int) (updates int, err e
 		if math.IsNaN(move) {
 			return updates, fmt.Errorf("the iteration broke down at step %d", updates)
 		}
+		vec.Log(logNext, next)
 		for i, v := range next {
-			logNext[i], residual[i] = math.Log(v), math.Sqrt(v)-math.Sqrt(p[i])
+			residual[i] = math.Sqrt(v) - math.Sqrt(p[i])
 		}
 		if updates > 1 {
 			past.add(residual, keptResidual, logNext, logKept)
@@ -110,7 +112,6 @@ func converge(T update, p []float64, tol float64, limit int) (updates int, err e
 			copy(logP, logKept)
 			continue
 		}
-		total := 0.0
 		for i, c := range logP {
 			if c > 2 {
 				c = 2
@@ -118,9 +119,9 @@ func converge(T update, p []float64, tol float64, limit int) (updates int, err e
 				c = -2
 			}
 			logP[i] = logKept[i] - c
-			p[i] = kept[i] * math.Exp(-c)
-			total += p[i]
 		}
+		vec.Exp(p, logP)
+		total := numeric.Sum(p)
 		floats.Scale(1/total, p)
 		floats.AddConst(-math.Log(total), logP)
 	}

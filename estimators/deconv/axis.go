@@ -101,7 +101,8 @@ type setting struct {
 	noise  *noise
 	support
 
-	binned map[binning][]sim.Run // if not nil, the views so far, which a search shares
+	searching bool                  // fits are judged by the density of X alone
+	binned    map[binning][]sim.Run // if not nil, the views so far, which a search shares
 }
 
 type binning struct {

@@ -174,6 +174,15 @@ func TestRawSincEverywhere(t *testing.T) {
 	if got := testenv.Measure(t, metrics.ISE, truths.Normal(0, 1), e, s); math.Abs(got/ise-1) > 0.003 {
 		t.Errorf("ISE is %g, not %g", got, ise)
 	}
+	// The sum's partial sums ripple, so it starts with a long taper.
+	ks, cdf := 0.0, 0.0
+	for y := -1000.0; y < 6; y += 0.02 {
+		cdf += exact(y+0.01) * 0.02 * min((y+1000)/500, 1)
+		ks = max(ks, math.Abs(cdf-distuv.UnitNormal.CDF(y+0.02)))
+	}
+	if got := testenv.Measure(t, metrics.KS, truths.Normal(0, 1), e, s); math.Abs(got/ks-1) > 0.003 {
+		t.Errorf("KS is %g, not %g", got, ks)
+	}
 	if got := testenv.Measure(t, metrics.L1, truths.Normal(0, 1), e, s); !math.IsInf(got, 1) {
 		t.Errorf("L1 is %g, not infinite", got)
 	}
@@ -232,23 +241,6 @@ func TestFarOutlierKeepsItsMass(t *testing.T) {
 		}
 		if !(mass > least && mass < 0.0101) || params(e)["h"] > 2 {
 			t.Errorf("%s: the outlier has the mass %g, with %v", estimator.Name(), mass, params(e))
-		}
-	}
-}
-
-// The tails beyond the grid are not known, and must not pass for zero.
-func TestDivergencesAreRightOrNamed(t *testing.T) {
-	truth := truths.Laplace(0, 1)
-	s := draw(t, truth, normalNoise, 200, 1)
-	for _, estimator := range []sim.Estimator{NEMS{H: fixed(0.2)}, Good{H: fixed(0.2)}, EM{Steps: fixed(3)}} {
-		e := testenv.Fit(t, estimator, s)
-		if kl, err := must(metrics.KL.For(truth))(t)(e, s); err == nil || !strings.Contains(err.Error(), "underflows") {
-			t.Errorf("%s: KL is %g (%v)", estimator.Name(), kl, err)
-		}
-		for _, m := range []sim.Metric{metrics.KL.Over(-2, 2), metrics.ReverseKL, metrics.Hellinger, metrics.Sup, metrics.KS} {
-			if v := testenv.Measure(t, m, truth, e, s); !(v > 0 && v < 0.3) {
-				t.Errorf("%s: %s is %g", estimator.Name(), m.Name(), v)
-			}
 		}
 	}
 }

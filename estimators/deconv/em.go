@@ -11,6 +11,7 @@ import (
 	"github.com/ratebench/ratebench/estimators/bandwidth"
 	"github.com/ratebench/ratebench/estimators/tuning"
 	"github.com/ratebench/ratebench/internal/numeric"
+	"github.com/ratebench/ratebench/internal/vec"
 	"github.com/ratebench/ratebench/sim"
 	"github.com/ratebench/ratebench/sim/spec"
 	"github.com/ratebench/ratebench/sim/truths"
@@ -174,7 +175,10 @@ func (e EM) mesh(c setting, _ float64) (mesh, error) {
 	if !z.smooth {
 		step /= 5 // the estimate inherits the noise's jumps
 	}
-	return mesh{axis: c.axis(step / refinement), pad: min(z.tail, 4*z.bulk), sharp: z.smooth}, nil
+	if c.searching {
+		step *= 3
+	}
+	return mesh{axis: c.axis(step / refinement), pad: min(z.tail, 4*z.bulk), sharp: z.smooth, spiky: true}, nil
 }
 
 func (e EM) start(c setting, pr *problem) []float64 {
@@ -187,15 +191,35 @@ func (e EM) start(c setting, pr *problem) []float64 {
 
 func (e EM) solve(pr *problem, h float64, p []float64, _ float64) (map[string]float64, error) {
 	steps := stepsAt(h)
-	if err := takeSteps(pr, p, 0, steps); err != nil {
+	mean := make([]float64, len(pr.g))
+	if err := takeSteps(pr, p, 0, steps, func() { floats.AddScaled(mean, 1/steps, pr.logG()) }); err != nil {
 		return nil, err
 	}
 	pr.expect(p)
-	return map[string]float64{"steps": steps, "objective": pr.loss()}, nil
+	objective := pr.loss()
+	vec.Exp(pr.g, mean) // as stepsLaw wants it
+	return map[string]float64{"steps": steps, "objective": objective}, nil
 }
 
-// takeSteps takes p, the result of some steps, on to that of more.
-func takeSteps(pr *problem, p []float64, taken, steps float64) error {
+func (e EM) tails(c setting, params map[string]float64) tailLaw {
+	law := stepsLaw{steps: params["steps"], reach: 1.3 * c.noise.bulk}
+	if e.Start == "" {
+		mean, scale := c.startFrame(0)
+		law.logStart = func(y float64) float64 { return -math.Abs(y-mean) / scale }
+		return law
+	}
+	start, _ := truths.Parse(e.Start) // Validate has checked it
+	logs, ok := start.(sim.LogDensitier)
+	if shape := start.Shape(); !ok || !math.IsInf(shape.Lo, 0) || !math.IsInf(shape.Hi, 0) || len(shape.Breaks) > 1 {
+		return nil // it may vanish somewhere
+	}
+	law.logStart = func(y float64) float64 { return evaluate(logs.LogDensity, y)[0] }
+	return law
+}
+
+// takeSteps takes p, the result of some steps, on to that of more. Unless each is
+// nil, it is called at each step, when g is that of the step's start.
+func takeSteps(pr *problem, p []float64, taken, steps float64, each func()) error {
 	if limit := min(maxSteps, math.Floor(maxEffort/(2*pr.work+20*float64(pr.size)))); steps > limit {
 		return fmt.Errorf("%g steps are past the limit, which is %g on this grid", steps, limit)
 	}
@@ -204,6 +228,9 @@ func takeSteps(pr *problem, p []float64, taken, steps float64) error {
 			if p[j] *= r; p[j] < floor {
 				p[j] = floor
 			}
+		}
+		if each != nil {
+			each()
 		}
 	}
 	floats.Scale(1/numeric.Sum(p), p)

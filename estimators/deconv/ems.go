@@ -10,6 +10,7 @@ import (
 	"github.com/ratebench/ratebench/estimators/kernel"
 	"github.com/ratebench/ratebench/estimators/tuning"
 	"github.com/ratebench/ratebench/internal/numeric"
+	"github.com/ratebench/ratebench/internal/vec"
 	"github.com/ratebench/ratebench/sim"
 	"github.com/ratebench/ratebench/sim/spec"
 )
@@ -65,6 +66,10 @@ func (e EMS) solve(pr *problem, h float64, p []float64, tol float64) (map[string
 	updates, err := converge(emsUpdate(pr, h), p, tol, pr.updatesAllowed())
 	pr.expect(p)
 	return map[string]float64{"h": h, "iterations": float64(updates), "objective": pr.loss()}, err
+}
+
+func (e EMS) tails(c setting, params map[string]float64) tailLaw {
+	return smoothingLaw(c, params["h"], false)
 }
 
 func emsUpdate(pr *problem, h float64) update {
@@ -164,14 +169,19 @@ func (e NEMS) solve(pr *problem, h float64, p []float64, tol float64) (map[strin
 	T := nemsUpdate(pr, h)
 	updates, err := converge(T, p, tol, pr.updatesAllowed())
 	next, logP, most := make([]float64, len(p)), make([]float64, len(p)), 1.0
-	for j, v := range p {
-		logP[j] = math.Log(v)
-	}
+	vec.Log(logP, p)
 	objective := T(next, p, logP)
 	for j, v := range next {
 		most = max(most, v/p[j])
 	}
 	return map[string]float64{"h": h, "iterations": float64(updates), "objective": objective, "gap": math.Log(most)}, err
+}
+
+func (e NEMS) tails(c setting, params map[string]float64) tailLaw {
+	if e.Data == Smoothed {
+		return nil
+	}
+	return smoothingLaw(c, params["h"], true)
 }
 
 func nemsUpdate(pr *problem, h float64) update {
@@ -180,9 +190,7 @@ func nemsUpdate(pr *problem, h float64) update {
 		// The mass that this lacks is the penalty, so it is not scaled up.
 		psi := next
 		smoother.apply(psi, logP)
-		for j, v := range psi {
-			psi[j] = math.Exp(v)
-		}
+		vec.Exp(psi, psi)
 		for j, r := range pr.ratios(psi) {
 			next[j] = psi[j] * r
 		}

@@ -97,16 +97,16 @@ func (g Good) fitPenalized(s *sim.Sample) (sim.Estimate, error) {
 }
 
 // fitBall finds the h whose estimate is as rough as the ball allows.
-func (g Good) fitBall(s *sim.Sample) (*estimate, error) {
+func (g Good) fitBall(s *sim.Sample) (*tailed, error) {
 	c, err := newSetting(s, g.support())
 	if err = cmp.Or(g.Validate(), err); err != nil {
 		return nil, err
 	}
 	bound := *g.Roughness * math.Pow(float64(s.Len()), g.Growth)
-	var last *estimate
+	last := new(tailed)
 	excess := func(logH float64) float64 {
 		if err == nil {
-			last, err = c.fit(g, math.Exp(logH), c.tolerance(), last)
+			last, err = c.fit(g, math.Exp(logH), c.tolerance(), last.estimate)
 		}
 		if err != nil {
 			return 0 // ends the search
@@ -146,6 +146,14 @@ func (g Good) solve(pr *problem, h float64, p []float64, tol float64) (map[strin
 	return map[string]float64{"h": h, "iterations": float64(updates), "objective": pr.loss() + h*h*roughness, "roughness": roughness}, err
 }
 
+func (g Good) tails(c setting, params map[string]float64) tailLaw {
+	h := params["h"]
+	if lambda := 1 - h*h*params["roughness"]; lambda > 0 { // as it is unless both ends are known
+		return goodLaw(c, h, lambda)
+	}
+	return nil
+}
+
 // A goodSolver works with u = √p. With δ² the second difference, reflected at
 // the ends, R is uᵀDu for Numerov's D = -(1 + δ²/12)⁻¹δ²/step², whose error is
 // of order step⁴.
@@ -161,12 +169,23 @@ func newGoodSolver(pr *problem, h float64) *goodSolver {
 }
 
 // roughness sets u, and returns R.
-func (s *goodSolver) roughness(p []float64) float64 {
+func (s *goodSolver) roughness(p []float64) (total float64) {
 	for j, v := range p {
-		s.u[j], s.c[j] = math.Sqrt(v), 1
+		s.u[j] = math.Sqrt(v)
 	}
-	s.solveFor(s.load, s.u, 0, -1, 0)
-	return floats.Dot(s.u, s.load) / (s.step * s.step)
+	// With d the differences of u, R is dᵀ(1 + δ²/12)⁻¹d/step². That matrix has 5/6 on
+	// its diagonal, and the pivots of its LDLᵀ soon settle.
+	for _, seg := range s.segments {
+		u, rest, perPivot := seg.of(s.u), 0.0, 0.0
+		for j := 1; j < len(u); j++ {
+			rest = u[j] - u[j-1] - perPivot*(1.0/12)*rest
+			if j < 12 {
+				perPivot = 1 / (5.0/6 - perPivot/144)
+			}
+			total += rest * rest * perPivot
+		}
+	}
+	return total / (s.step * s.step)
 }
 
 // update solves (h²D + λ + r)v = 2ru, and takes v² for p. At the optimum
@@ -178,7 +197,7 @@ func (s *goodSolver) update(next, p, _ []float64) float64 {
 	for j, r := range s.ratios(p) {
 		s.c[j], s.load[j] = lambda+r, (2*r+lambda-(1-penalty))*s.u[j]
 	}
-	s.solveFor(next, s.load, 1, 1.0/12, s.h*s.h/(s.step*s.step))
+	s.solveFor(next, s.load, s.h*s.h/(s.step*s.step))
 	for j, v := range next {
 		next[j] = v * v
 	}
@@ -186,26 +205,26 @@ func (s *goodSolver) update(next, p, _ []float64) float64 {
 	return s.loss() + penalty
 }
 
-// solveFor solves (1 + δ²/12)(cv) - stiffness·δ²v = own·x + bend·δ²x for v, on each segment.
-func (s *goodSolver) solveFor(v, x []float64, own, bend, stiffness float64) {
+// solveFor solves (1 + δ²/12)(cv) - stiffness·δ²v = (1 + δ²/12)x for v, on each segment.
+func (s *goodSolver) solveFor(v, x []float64, stiffness float64) {
 	for _, seg := range s.segments {
 		v, x, c, pivots := seg.of(v), seg.of(x), seg.of(s.c), seg.of(s.pivots)
 		last := len(v) - 1
 		var carry, rest float64 // what the row above owes: its side entry over its pivot, and its right side
 		for j := range v {
-			side := c[j]/12 - stiffness
+			side := c[j]*(1.0/12) - stiffness
 			diagonal := c[j] - 2*side
 			if j == 0 || j == last {
 				diagonal += side
 			}
-			rest = own*x[j] + bend*(x[max(j-1, 0)]-2*x[j]+x[min(j+1, last)]) - carry*rest
+			rest = (x[max(j-1, 0)]+10*x[j]+x[min(j+1, last)])*(1.0/12) - carry*rest
 			pivots[j] = 1 / (diagonal - carry*side)
 			v[j], carry = rest, side*pivots[j]
 		}
 		above := 0.0
 		for j := last; j >= 0; j-- {
 			v[j] = (v[j] - above) * pivots[j]
-			above = (c[j]/12 - stiffness) * v[j]
+			above = (c[j]*(1.0/12) - stiffness) * v[j]
 		}
 	}
 }

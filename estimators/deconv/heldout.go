@@ -9,6 +9,7 @@ import (
 
 	"github.com/ratebench/ratebench/estimators/bandwidth"
 	"github.com/ratebench/ratebench/internal/numeric"
+	"github.com/ratebench/ratebench/internal/vec"
 	"github.com/ratebench/ratebench/sim"
 )
 
@@ -68,6 +69,7 @@ func (c setting) split(width float64) (*split, error) {
 // fold under the fit to the others. It returns the smoothest one that is within
 // half a paired standard error of the best.
 func (c setting) heldOut(m method, candidates []float64) (float64, error) {
+	c.searching = true
 	n := float64(c.sample.Len())
 	spread, err := c.spread()
 	if err != nil {
@@ -152,15 +154,7 @@ func (c setting) score(m method, h float64, d *split, centres setting, least flo
 	if err != nil {
 		return nil, err
 	}
-	at, rows := make([]float64, len(d.x)), pr.rows
-	for i, x := range d.x {
-		node := (x - (pr.origin + c.noise.centre)) / pr.step
-		for node > float64(rows[0].first+rows[0].size) {
-			rows = rows[1:]
-		}
-		at[i] = node - float64(rows[0].first-rows[0].at)
-	}
-
+	at := pr.places(d.x, c.noise)
 	logs := make([][folds]float64, len(d.x))
 	for k, total := range d.totals {
 		if total == 0 {
@@ -177,12 +171,11 @@ func (c setting) score(m method, h float64, d *split, centres setting, least flo
 		}
 		pr.expect(earlier[k].p)
 		for i, g := range pr.g {
-			pr.g[i] = math.Log(g/pr.step + least)
+			pr.g[i] = g/pr.step + least
 		}
-		for i, node := range at {
-			j := int(node + 0.5)
-			t, g := node-float64(j), pr.g[j-1:j+2]
-			logs[i][k] = g[1] + t*(g[2]-g[0]+t*(g[0]-2*g[1]+g[2]))/2
+		vec.Log(pr.g, pr.g)
+		for i, place := range at {
+			logs[i][k] = parabola(pr.g, place)
 		}
 	}
 	return logs, nil
@@ -203,12 +196,12 @@ func (t *foldFit) advance(c setting, m method, pr *problem, h float64) error {
 		}
 		from := t.steps
 		t.steps = stepsAt(h)
-		return takeSteps(pr, t.p, from, t.steps)
+		return takeSteps(pr, t.p, from, t.steps, nil)
 	}
 	t.p = c.begin(m, pr, h, t.estimate)
 	if _, err := m.solve(pr, h, t.p, c.trialTolerance()); err != nil {
 		return err
 	}
-	t.estimate = newEstimate(pr.axis, pr.segments, t.p, c.support, false, nil)
+	t.estimate = newEstimate(pr, t.p, c.support, nil)
 	return nil
 }

@@ -18,6 +18,8 @@ type method interface {
 	mesh(c setting, h float64) (mesh, error)
 	// solve replaces the start p by the solution, and returns its parameters.
 	solve(pr *problem, h float64, p []float64, tol float64) (map[string]float64, error)
+	// tails returns the law of those of a solution with these parameters, or nil.
+	tails(c setting, params map[string]float64) tailLaw
 }
 
 // A penalizedMesh is the discretisation of a method whose h is a length.
@@ -62,8 +64,7 @@ func (c setting) trialTolerance() float64 { return 2e-5 / math.Sqrt(float64(c.sa
 
 // start is a two-sided exponential density with the data's mean and scale.
 func (c setting) start(h float64) func(dst, x []float64) {
-	mean, sd := c.sample.Moments()
-	mean, sd = min(max(mean-c.noise.centre, c.lo), c.hi), max(sd, c.noise.scale, h)
+	mean, sd := c.startFrame(h)
 	return func(dst, x []float64) {
 		for i, v := range x {
 			dst[i] = math.Exp(-math.Abs(v-mean)/sd) / (2 * sd)
@@ -71,11 +72,16 @@ func (c setting) start(h float64) func(dst, x []float64) {
 	}
 }
 
+func (c setting) startFrame(h float64) (centre, scale float64) {
+	mean, sd := c.sample.Moments()
+	return min(max(mean-c.noise.centre, c.lo), c.hi), max(sd, c.noise.scale, h)
+}
+
 // leastStart is the least mass of a cell at the start.
 const leastStart = 1e-14
 
 // fit fits m at h. It starts from an earlier estimate, if that is not nil.
-func (c setting) fit(m method, h, tol float64, earlier *estimate) (*estimate, error) {
+func (c setting) fit(m method, h, tol float64, earlier *estimate) (*tailed, error) {
 	grid, err := m.mesh(c, h)
 	if err != nil {
 		return nil, err
@@ -93,8 +99,11 @@ func (c setting) fit(m method, h, tol float64, earlier *estimate) (*estimate, er
 	if err != nil {
 		return nil, err
 	}
-	_, isEM := m.(EM)
-	return newEstimate(pr.axis, pr.segments, p, c.support, isEM, params), nil
+	e := &tailed{estimate: newEstimate(pr, p, c.support, params), setting: c, problem: pr, p: p}
+	if c.noise.sigma > 0 || c.noise.laplace > 0 {
+		e.law = m.tails(c, params)
+	}
+	return e, nil
 }
 
 func (c setting) begin(m method, pr *problem, h float64, earlier *estimate) []float64 {
@@ -185,15 +194,15 @@ func sweep(m method, s *sim.Sample) tuning.Trial {
 		if err != nil {
 			return nil, h, err
 		}
-		earlier = e
-		return e, h, nil
+		earlier = e.estimate
+		return e.result(), h, nil
 	}
 }
 
-// asEstimate keeps a nil pointer out of the interface.
-func asEstimate(e *estimate, err error) (sim.Estimate, error) {
+// asEstimate returns the result of a fit, if it has one.
+func asEstimate(e *tailed, err error) (sim.Estimate, error) {
 	if err != nil {
 		return nil, err
 	}
-	return e, nil
+	return e.result(), nil
 }

@@ -3,11 +3,11 @@ package deconv
 import (
 	"errors"
 	"math"
-	"math/cmplx"
 	"slices"
 
 	"github.com/ratebench/ratebench/internal/lattice"
 	"github.com/ratebench/ratebench/internal/numeric"
+	"github.com/ratebench/ratebench/internal/piecewise"
 	"github.com/ratebench/ratebench/sim"
 )
 
@@ -105,7 +105,7 @@ func (e *inverse) faded(few, n int) bool {
 }
 
 func (e *inverse) estimate(h float64, b support) *fourierEstimate {
-	c := &fourierEstimate{clipped{support: b, params: map[string]float64{"h": h}}, e.output == Raw}
+	c := &fourierEstimate{clipped: clipped{support: b, params: map[string]float64{"h": h}}, signed: e.output == Raw}
 	c.curve = lattice.Curve{Values: sim.Grid{Origin: e.origin, Step: e.step}, Width: 2 * e.step, Signed: c.signed}
 	for _, w := range e.windows {
 		y, first := w.of(e.y), w.first
@@ -130,6 +130,10 @@ func (e *inverse) estimate(h float64, b support) *fourierEstimate {
 type fourierEstimate struct {
 	clipped
 	signed bool
+
+	// A positive part is cut into stretches of one sign when first needed.
+	kinks, starts  []float64
+	levels, before []float64 // at each start, the CDF of the signed curve and its own
 }
 
 // Grid has no runs for a positive part, since plain sums miss its kinks.
@@ -143,95 +147,62 @@ func (e *fourierEstimate) Grid() sim.Grid {
 // Shape breaks at the kinks of a positive part.
 func (e *fourierEstimate) Shape() sim.Shape {
 	shape := e.clipped.Shape()
-	if e.signed {
-		return shape
+	if !e.signed {
+		e.cutAtZeros()
+		shape.Breaks = e.kinks
 	}
-	signed, x, y := e.curve, make([]float64, 1), make([]float64, 1)
+	return shape
+}
+
+func (e *fourierEstimate) cutAtZeros() {
+	if e.starts != nil {
+		return
+	}
+	signed, grid, x, y := e.curve, e.curve.Values, make([]float64, 1), make([]float64, 1)
 	signed.Signed = true
 	at := func(v float64) float64 {
 		x[0] = v
 		signed.Density(y, x)
 		return y[0]
 	}
-	grid := e.curve.Values
 	for _, run := range grid.Runs {
+		e.starts = append(e.starts, grid.Node(run.First))
 		for i := 1; i < len(run.Y); i++ {
+			a, b := run.Y[i-1], run.Y[i]
+			if (a > 0) == (b > 0) {
+				continue
+			}
+			zero := grid.Node(run.First+i-1) + a/(a-b)*grid.Step
 			// Ripples with no mass to speak of may cross zero at every node.
-			if a, b := run.Y[i-1], run.Y[i]; a*b < 0 && math.Abs(a-b)*grid.Step > 1e-7 {
-				kink := numeric.Root(at, grid.Node(run.First+i-1), grid.Node(run.First+i), a, b, 1e-6*grid.Step)
-				if shape.Lo < kink && kink < shape.Hi {
-					shape.Breaks = append(shape.Breaks, kink)
+			if math.Abs(a-b)*grid.Step > 1e-7 {
+				zero = numeric.Root(at, grid.Node(run.First+i-1), grid.Node(run.First+i), a, b, 1e-6*grid.Step)
+				if e.lo < zero && zero < e.hi {
+					e.kinks = append(e.kinks, zero)
 				}
 			}
+			e.starts = append(e.starts, zero)
 		}
 	}
-	return shape
 }
 
-// A rippled estimate is a raw one with the sinc kernel. Beyond its windows it is
-// the sum of the kernel's asymptotic form over the data.
-type rippled struct {
-	windowed
-	cutoff       float64
-	value, slope complex128 // of 1/κ at the cut-off, over π and the binning's damping
-	data         []sim.Run
-}
-
-// A windowed estimate is the part of a rippled one that the metrics integrate.
-type windowed struct {
-	*clipped
-	ripple float64
-}
-
-// Ripple returns the integral of the square of what lies beyond the windows.
-func (w windowed) Ripple() float64 { return w.ripple }
-
-func newRippled(e *fourierEstimate, f filter, z *noise, data []sim.Run, n int, energy float64) *rippled {
-	grid := e.curve.Values
-	for _, run := range grid.Runs {
-		for i, v := range run.Y {
-			if i == 0 || i == len(run.Y)-1 {
-				v /= math.Sqrt2
-			}
-			energy -= v * v * grid.Step
+func (e *fourierEstimate) CDF(dst, x []float64) {
+	e.cut().CDF(dst, x)
+	if e.signed {
+		return
+	}
+	if e.cutAtZeros(); e.before == nil {
+		e.levels, e.before = evaluate(e.cut().CDF, e.starts...), make([]float64, len(e.starts))
+		for k := 1; k < len(e.starts); k++ {
+			e.before[k] = e.before[k-1] + max(e.levels[k]-e.levels[k-1], 0)
 		}
 	}
-	t := 1 / f.h
-	u := t * grid.Step / 2
-	scale := complex(math.Pow(u/math.Sin(u), 3)/(math.Pi*float64(n)), 0)
-	value := scale / z.characteristic(t)
-	slope := times(value-scale/z.characteristic(t*0.999), 1000/t)
-	return &rippled{windowed{&e.clipped, max(energy, floor)}, t, value, slope, data}
-}
-
-func (r *rippled) Approximation(bool) sim.Estimate { return r.windowed }
-
-func (r *rippled) Density(dst, x []float64) {
-	r.windowed.Density(dst, x)
-	grid := r.curve.Values
+	k := 0
 	for i, v := range x {
-		if v < r.lo || v > r.hi || math.IsInf(v, 0) || r.covers(v) {
-			continue
+		if k = piecewise.Search(e.starts, v, k); k > 0 {
+			dst[i] = e.before[k-1] + max(dst[i]-e.levels[k-1], 0)
 		}
-		var total complex128
-		for _, run := range r.data {
-			for j, w := range run.Y {
-				if d := v - grid.Node(run.First+j); w != 0 {
-					total += cmplx.Rect(w/d, -r.cutoff*d) * (1i*r.value + times(r.slope, 1/d))
-				}
-			}
-		}
-		dst[i] = real(total)
 	}
 }
 
-// covers reports whether x lies well inside a window.
-func (r *rippled) covers(x float64) bool {
-	grid := r.curve.Values
-	for _, run := range grid.Runs {
-		if x >= grid.Node(run.First+2) && x <= grid.Node(run.First+len(run.Y)-3) {
-			return true
-		}
-	}
-	return false
-}
+// AddNegativeMass lets the metrics bracket a signed estimate's CDF.
+func (e *fourierEstimate) AddNegativeMass(dst, x []float64) { e.curve.AddNegativeMass(dst, x) }

@@ -21,6 +21,8 @@ type mesh struct {
 	// which leaves errors of order step⁴ and some negative weights. If not, it
 	// counts as part of the noise.
 	sharp bool
+
+	spiky bool // the estimate may have peaks one step wide
 }
 
 // margin is how many empty nodes the binned data need at each end.
@@ -40,7 +42,7 @@ type problem struct {
 	blocks []block
 	work   float64 // the multiplications in a product with K
 
-	r, scratch []float64
+	r, scratch, logs []float64
 }
 
 // A block is a few consecutive rows of K that have data.
@@ -205,13 +207,39 @@ func (pr *problem) ratios(p []float64) []float64 {
 
 // loss returns the negative log likelihood (2.4) of the last product with K.
 func (pr *problem) loss() float64 {
-	total := 0.0
-	for i, w := range pr.w {
-		if w != 0 {
-			total -= w * math.Log(max(pr.g[i], floor))
+	return math.Log(pr.step) - floats.Dot(pr.w, pr.logG())
+}
+
+// logG returns the logarithms of g, which are valid until the next call.
+func (pr *problem) logG() []float64 {
+	pr.logs = numeric.Resize(pr.logs, len(pr.g))
+	for i, g := range pr.g {
+		if pr.logs[i] = g; g < floor {
+			pr.logs[i] = floor
 		}
 	}
-	return total + math.Log(pr.step)
+	vec.Log(pr.logs, pr.logs)
+	return pr.logs
+}
+
+// places returns where in w and g each of the ascending values x lies.
+func (pr *problem) places(x []float64, z *noise) []float64 {
+	at, rows := make([]float64, len(x)), pr.rows
+	for i, v := range x {
+		node := (v - (pr.origin + z.centre)) / pr.step
+		for len(rows) > 1 && node > float64(rows[0].first+rows[0].size) {
+			rows = rows[1:]
+		}
+		at[i] = min(max(node-float64(rows[0].first-rows[0].at), 1), float64(len(pr.g)-2))
+	}
+	return at
+}
+
+// parabola interpolates the three values of y that are nearest to a place.
+func parabola(y []float64, at float64) float64 {
+	i := int(at + 0.5)
+	t, below, here, above := at-float64(i), y[i-1], y[i], y[i+1]
+	return here + t*(above-below+t*(below-2*here+above))/2
 }
 
 // masses returns the density f on the grid, made positive and scaled to sum to 1.

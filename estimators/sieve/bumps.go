@@ -24,6 +24,7 @@ type bumps struct {
 	left, right []float64
 
 	before []float64 // the weight of the atoms before each; nil until needed
+	marks  []float64 // of the Shape; the same
 }
 
 func (e *bumps) Params() map[string]float64 {
@@ -180,20 +181,44 @@ func (e *bumps) gaussianAt(x float64, next int) (factor, exponent float64) {
 // Shape marks each cluster of bumps and its slopes, and breaks at Laplace atoms.
 func (e *bumps) Shape() sim.Shape {
 	shape := sim.Shape{Lo: math.Inf(-1), Hi: math.Inf(1), Width: e.h}
-	slopes := []float64{2, 4, 7}
 	if e.laplace {
-		shape.Breaks, slopes = e.x, []float64{1.5, 5, 16}
+		shape.Breaks = e.x
+	}
+	if e.marks == nil {
+		e.mark()
+	}
+	shape.Marks = e.marks
+	return shape
+}
+
+func (e *bumps) mark() {
+	if e.laplace {
+		e.marks = piecewise.SlopeMarks(e.x, e.h)
+		return
+	}
+	// A slope is marked as far as the middle of its gap.
+	end := math.Inf(-1)
+	slopes := func(start float64) {
+		offsets, half := [...]float64{2 * e.h, 4 * e.h, 7 * e.h}, (start-end)/2
+		for _, d := range offsets {
+			if d <= half && !math.IsInf(end, 0) {
+				e.marks = append(e.marks, end+d)
+			}
+		}
+		for _, d := range slices.Backward(offsets[:]) {
+			if d < half-e.h && !math.IsInf(start, 0) {
+				e.marks = append(e.marks, start-d)
+			}
+		}
 	}
 	for x := range order.Clusters(e.x, 4*e.h) {
 		lo, hi := x[0], x[len(x)-1]
-		for _, d := range slopes {
-			shape.Marks = append(shape.Marks, lo-d*e.h, hi+d*e.h)
+		slopes(lo)
+		parts := math.Floor((hi-lo)/(2*e.h) + 0.75)
+		for k := 0.0; k <= parts; k++ {
+			e.marks = append(e.marks, lo+(hi-lo)*k/max(parts, 1))
 		}
-		parts := math.Ceil((hi - lo) / (2 * e.h))
-		for k := 0.0; k <= parts && !e.laplace; k++ {
-			shape.Marks = append(shape.Marks, lo+(hi-lo)*k/max(parts, 1))
-		}
+		end = hi
 	}
-	slices.Sort(shape.Marks)
-	return shape
+	slopes(math.Inf(1))
 }

@@ -56,7 +56,8 @@ type rootEstimate struct {
 	frame
 	c         []float64 // of length 1
 	objective float64
-	table     *cdfTable // nil until needed
+	table     *cdfTable  // nil until needed
+	shape     *sim.Shape // the same
 }
 
 func (e *rootEstimate) Params() map[string]float64 {
@@ -104,6 +105,9 @@ func (e *rootEstimate) waves() (marks []float64, step float64) {
 
 // Shape marks the waves, and breaks at the zeros.
 func (e *rootEstimate) Shape() sim.Shape {
+	if e.shape != nil {
+		return *e.shape
+	}
 	marks, step := e.waves()
 	shape := sim.Shape{Lo: math.Inf(-1), Hi: math.Inf(1), Marks: marks, Width: e.scale * step / 2}
 	// The search for zeros takes even steps among the marks, and longer ones beyond.
@@ -118,6 +122,6 @@ func (e *rootEstimate) Shape() sim.Shape {
 		}
 		a, atA = b, atB
 	}
-	shape.Zeros = shape.Breaks
+	shape.Zeros, e.shape = shape.Breaks, &shape
 	return shape
 }
