@@ -42,6 +42,10 @@ func TestWithoutNoise(t *testing.T) {
 		}
 	}
 	direct := testenv.Fit(t, penalized.Good{H: fixed(0.4)}, s)
+	got := testenv.At(testenv.Fit(t, Good{H: fixed(params(direct)["penalty"])}, s).(sim.LogDensitier).LogDensity, 30)
+	if want := testenv.At(direct.(sim.LogDensitier).LogDensity, 30); math.Abs(got/want-1) > 1e-3 {
+		t.Errorf("far out the log density is %g, not %g", got, want)
+	}
 	for _, c := range []struct {
 		e    sim.Estimator
 		want sim.Estimate

@@ -19,10 +19,10 @@
 // smoothing whose five-fold likelihood is within half a paired standard error of
 // the best. The first candidate is h = 2.18·sd X·n^-1/5, or √2 times that for
 // Good. It is divided by 1.35 ten times, or up to 19 times while h is above a
-// tenth of the noise's standard deviation. EM tries 1 to 1024 steps. The search
-// stops four candidates beyond its choice. The folds are dealt from bin counts,
-// so they do not depend on the order of the data. With tails as heavy as the
-// Cauchy's, a likelihood oversmooths.
+// tenth of the noise's standard deviation. EM tries 1 to 1024 steps, on a grid
+// three times coarser than its own. The search stops four candidates beyond its
+// choice. The folds are dealt from bin counts, so they do not depend on the order
+// of the data. With tails as heavy as the Cauchy's, a likelihood oversmooths.
 //
 // Fourier defaults to [Capped]. Both rules use 1.5·IQR/1.349 in place of sd X if
 // that is smaller, and first spread the ties of rounded data. A fit is flagged if
@@ -52,6 +52,13 @@
 // smaller for n over 10^6, and up to 100 times smaller after many steps. EM is
 // never accelerated, since its number of steps is its smoothing.
 //
+// The grid ends about 6h plus two or three of the noise's standard deviations from
+// the data. Beyond it, and in deep gaps, each method's own equation carries the log
+// density outwards, as KL and Pearson divergences need. Far out, EMS and NEMS fall
+// like a normal density under normal noise, and like exp(-c|y|^1.5) under Laplace
+// noise. Good falls exponentially, and EM like the noise to the power of its steps.
+// So Pearson's divergence is infinite or huge for most truths on the whole line.
+//
 // Fourier uses one FFT for each cluster, and widens its window until the ends hold
 // no mass to speak of. The noise's characteristic function κ has a closed form
 // for normal and Laplace noise, and is otherwise integrated once, to 1e-8.
@@ -62,6 +69,7 @@
 //
 //   - densities are within 7e-5 of those from solvers that do not bin, except that
 //     EM's are within 3e-4 for normal noise and 6e-3 for Laplace noise;
+//   - log densities far beyond the grid are within 0.3% of those from a wide grid;
 //   - EMS and NEMS meet their exact normal fixed point to 1e-6;
 //   - a grid three times finer moves the L1 error by under 0.3%;
 //   - on 5000 random problems a fit is within 2e-6, in L1, of its iteration's limit;
@@ -89,7 +97,8 @@
 //     heldout and the noise is so narrow that each value stays a spike: n times
 //     the noise's 1% reach must exceed sd X.
 //
-// An iterative estimate is not computed beyond its grid, which ends about 6h plus
-// two or three of the noise's standard deviations from the data. A KL or Pearson
-// divergence that depends on those tails fails, so give it a window.
+// With other noise than normal or Laplace, an iterative estimate is not computed
+// beyond its grid. A KL or Pearson divergence that depends on those tails fails, so
+// give it a window. So it is for NEMS of [Smoothed] data, and for EM from a start
+// that vanishes somewhere.
 package deconv

@@ -100,7 +100,7 @@ func (c setting) fit(m method, h, tol float64, earlier *estimate) (*tailed, erro
 		return nil, err
 	}
 	e := &tailed{estimate: newEstimate(pr, p, c.support, params), setting: c, problem: pr, p: p}
-	if c.noise.sigma > 0 || c.noise.laplace > 0 {
+	if z := c.noise; z.sigma > 0 || z.laplace > 0 || z.law == nil {
 		e.law = m.tails(c, params)
 	}
 	return e, nil

@@ -1,6 +1,7 @@
 package deconv
 
 import (
+	"cmp"
 	"math"
 	"sort"
 )
@@ -49,7 +50,10 @@ func newRayLaw(c setting, h float64) rayLaw {
 // smoothingLaw is that of EMS, f = A∗(fr), or if nonlinear that of NEMS, which has
 // exp(A∗log f) for the second f. Where the product is about a normal curve around
 // y, its convolution with A is known at y - h²·slope.
-func smoothingLaw(c setting, h float64, nonlinear bool) rayLaw {
+func smoothingLaw(c setting, h float64, nonlinear bool) tailLaw {
+	if c.noise.law == nil {
+		return nil // the estimate is a kernel's, unless it is only a trial
+	}
 	l, hh, d := newRayLaw(c, h), h*h, min(h, c.noise.scale)/2
 	if l.margin = 2 * h; c.noise.laplace > 0 {
 		l.growth = 1.5
@@ -69,7 +73,7 @@ func smoothingLaw(c setting, h float64, nonlinear bool) rayLaw {
 
 // goodLaw is h²u″ = (λ - r)u for u = √f, in the approximation of Liouville and Green.
 func goodLaw(c setting, h, lambda float64) rayLaw {
-	l, step := newRayLaw(c, h), c.noise.scale/2
+	l, step := newRayLaw(c, h), cmp.Or(c.noise.scale/2, h)
 	l.margin, l.root = 4*h, 2
 	l.next = func(n node, logR func(float64) float64) (node, bool) {
 		rate := func(y float64) float64 { return math.Sqrt(max(lambda-math.Exp(logR(y)), lambda/100)) / h }

@@ -131,7 +131,8 @@ func (t *tailed) findGaps() {
 	}
 }
 
-// A ratio is the function r, for normal or Laplace noise.
+// A ratio is the function r, for normal or Laplace noise. Without noise it is zero
+// away from the data.
 type ratio struct {
 	noise   *noise
 	x, logQ []float64 // the data less the noise's centre, and the logarithms of their weights over g
@@ -141,6 +142,10 @@ type ratio struct {
 // load takes g from the problem's last product with K.
 func (r *ratio) load(c setting, pr *problem) error {
 	z := c.noise
+	if z.law == nil {
+		*r = ratio{noise: z, x: []float64{0}}
+		return nil
+	}
 	x, counts, err := c.sample.Weighted(z.scale / 16)
 	if err != nil {
 		return err
@@ -159,6 +164,9 @@ func (r *ratio) load(c setting, pr *problem) error {
 
 // log returns log r(y).
 func (r *ratio) log(y float64) float64 {
+	if r.noise.law == nil {
+		return math.Inf(-1)
+	}
 	exponent := func(i int) float64 {
 		if d := r.x[i] - y; r.noise.sigma > 0 {
 			return -(d / r.noise.sigma) * (d / r.noise.sigma) / 2
