@@ -53,8 +53,10 @@ func (r TunedRule) Select(*sim.Sample) (float64, error) {
 	case HeldOut:
 		return 0, sim.Unsupported("h=%s needs an estimator that uses package tuning", r)
 	}
-	return formula(nil).apply(string(r), nil)
+	return 0, errNoRule(string(r))
 }
+
+func errNoRule(name string) error { return sim.Unsupported("there is no rule h=%s", name) }
 
 // A formula gives h for a sample of n values, whose standard deviation sd is positive.
 type formula func(s *sim.Sample, n, sd float64) (float64, error)
@@ -100,7 +102,7 @@ func (r BinRule) Select(s *sim.Sample) (float64, error) { return binRules[r].app
 
 func (f formula) apply(name string, s *sim.Sample) (float64, error) {
 	if f == nil {
-		return 0, sim.Unsupported("there is no rule h=%s", name)
+		return 0, errNoRule(name)
 	}
 	_, sd := s.Moments()
 	if sd == 0 {

@@ -111,12 +111,13 @@ func (c setting) power(spacing, highest, spread float64) ([]float64, error) {
 	}
 	power := make([]float64, int(highest/spacing)+1)
 	for _, w := range windows {
+		// The window's frequencies are close, for its period is long. They start at -1.
+		squares := []float64{squaredAbs(w.data[1])}
+		for _, phi := range w.data[:min(int(highest/w.spacing)+3, len(w.data))] {
+			squares = append(squares, squaredAbs(phi))
+		}
 		for k := range power {
-			// Interpolate: the window's frequencies are close, for its period is long.
-			at := float64(k) * spacing / w.spacing
-			i := int(at + 0.5)
-			t, below, here, above := at-float64(i), squaredAbs(w.data[max(i-1, 1-i)]), squaredAbs(w.data[i]), squaredAbs(w.data[i+1])
-			power[k] += max(here+t*(above-below+t*(below-2*here+above))/2, 0)
+			power[k] += max(parabola(squares, 1+float64(k)*spacing/w.spacing), 0)
 		}
 	}
 	return power, nil

@@ -107,10 +107,10 @@ func (c setting) fit(m method, h, tol float64, earlier *estimate) (*tailed, erro
 }
 
 func (c setting) begin(m method, pr *problem, h float64, earlier *estimate) []float64 {
-	switch em, isEM := m.(EM); {
-	case isEM:
+	if em, isEM := m.(EM); isEM {
 		return em.start(c, pr)
-	case earlier != nil:
+	}
+	if earlier != nil {
 		return pr.masses(earlier.Density, leastStart)
 	}
 	return pr.masses(c.start(h), leastStart)

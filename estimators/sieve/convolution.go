@@ -117,7 +117,7 @@ func (c Convolution) bandwidth(s *sim.Sample, sorted []float64) (float64, error)
 			if err != nil || h < widest {
 				return h, err
 			}
-			s.TakeFlags()
+			s.TakeFlags() // those of the search that is given up
 		}
 		s.Flag(flagLeastSquares)
 	}

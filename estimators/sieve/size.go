@@ -10,7 +10,6 @@ import (
 
 	"github.com/ratebench/ratebench/estimators/tuning"
 	"github.com/ratebench/ratebench/sim"
-	"github.com/ratebench/ratebench/sim/metrics"
 	"github.com/ratebench/ratebench/sim/spec"
 )
 
@@ -89,12 +88,8 @@ func (z sizing) validate() error {
 	case z.size != Oracle:
 		return fmt.Errorf("metric=%s applies only to %s=oracle", z.metric, z.key)
 	}
-	_, err := z.parseMetric()
+	_, err := z.metric.Parse()
 	return err
-}
-
-func (z sizing) parseMetric() (sim.Metric, error) {
-	return spec.Parse("metric", cmp.Or(string(z.metric), "l1"), metrics.Entries())
 }
 
 // given returns the oracle's score for t, or nil for any other size.
@@ -102,7 +97,7 @@ func (z sizing) given(t sim.Truth) (sim.Score, error) {
 	if z.size != Oracle {
 		return nil, nil
 	}
-	metric, err := z.parseMetric()
+	metric, err := z.metric.Parse()
 	if err != nil {
 		return nil, err
 	}

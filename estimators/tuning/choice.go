@@ -96,7 +96,7 @@ func (c Choice) Validate() error {
 		if c.tuned() != bandwidth.Oracle {
 			return fmt.Errorf("metric=%s applies only to h=oracle", c.Metric)
 		}
-		if _, err := c.Metric.parse(); err != nil {
+		if _, err := c.Metric.Parse(); err != nil {
 			return err
 		}
 	}
@@ -148,7 +148,7 @@ func Given(e Chooser, t sim.Truth) (bandwidth.Rule, error) {
 		}
 		return &told{kind, power.Select}, nil
 	case bandwidth.Oracle:
-		metric, err := c.Metric.parse()
+		metric, err := c.Metric.Parse()
 		if err != nil {
 			return kind, err
 		}
@@ -184,7 +184,8 @@ type Metric string
 
 func (m Metric) String() string { return string(m) }
 
-func (m Metric) parse() (sim.Metric, error) {
+// Parse returns the metric that m names.
+func (m Metric) Parse() (sim.Metric, error) {
 	// The keys of a window could not be told from the estimator's own.
 	if text := string(m); strings.Contains(text, "from=") || strings.Contains(text, "to=") {
 		return nil, fmt.Errorf("h=oracle cannot minimise over a window, as in %s", m)
@@ -194,7 +195,7 @@ func (m Metric) parse() (sim.Metric, error) {
 
 func init() {
 	spec.Register(func(text string, _ []string) (Metric, error) {
-		metric, err := Metric(text).parse()
+		metric, err := Metric(text).Parse()
 		if err != nil {
 			return "", err
 		}

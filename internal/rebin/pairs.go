@@ -5,6 +5,7 @@ import (
 	"math"
 	"sort"
 
+	"github.com/ratebench/ratebench/internal/numeric"
 	"github.com/ratebench/ratebench/internal/order"
 	"github.com/ratebench/ratebench/internal/piecewise"
 	"github.com/ratebench/ratebench/internal/vec"
@@ -229,8 +230,7 @@ type share struct {
 // shareAt takes a position of about 1/2 or more.
 func shareAt(at float64) share {
 	node := max(int(at+0.5), 1)
-	t := at - float64(node)
-	return share{node - 1, [3]float64{(0.5 - t) * (0.5 - t) / 2, 0.75 - t*t, (0.5 + t) * (0.5 + t) / 2}}
+	return share{node - 1, numeric.Shares(at - float64(node))}
 }
 
 // addPairs adds to sums, by lag, the pairs that the first count of the ascending
