@@ -139,6 +139,13 @@ func (g Good) mesh(c setting, h float64) (mesh, error) {
 }
 
 func (g Good) solve(pr *problem, h float64, p []float64, tol float64) (map[string]float64, error) {
+	// An update at most quadruples a mass, so an outlier first gets its own by a step of EM.
+	for j, r := range pr.ratios(p) {
+		if r > 1000 {
+			p[j] *= r
+		}
+	}
+	floats.Scale(1/numeric.Sum(p), p)
 	s := newGoodSolver(pr, h)
 	updates, err := converge(s.update, p, tol, pr.updatesAllowed())
 	roughness := s.roughness(p)
