@@ -1,12 +1,14 @@
 package shape
 
 import (
+	"fmt"
 	"math"
 
 	"github.com/ratebench/ratebench/estimators/bandwidth"
 	"github.com/ratebench/ratebench/estimators/kernel"
 	"github.com/ratebench/ratebench/estimators/tuning"
 	"github.com/ratebench/ratebench/internal/lattice"
+	"github.com/ratebench/ratebench/internal/memory"
 	"github.com/ratebench/ratebench/internal/order"
 	"github.com/ratebench/ratebench/sim"
 )
@@ -147,8 +149,16 @@ func (e *smoothed) tabulate() (sim.Grid, error) {
 	}
 	// With a power of two as the step, no node is rounded.
 	grid := sim.Grid{Step: math.Ldexp(1, math.Ilogb(e.h/exactNodes))}
+	const gap = 2*exactReach + 1
+	count := 0.0
+	for x := range order.Clusters(near, gap*e.h) {
+		count += (x[len(x)-1] - x[0] + gap*e.h) / grid.Step
+	}
+	if err := memory.Check(count * sim.NodeBytes); err != nil {
+		return sim.Grid{}, fmt.Errorf("a table of %.2g nodes %w", count, err)
+	}
 	var nodes []float64
-	for x := range order.Clusters(near, (2*exactReach+1)*e.h) {
+	for x := range order.Clusters(near, gap*e.h) {
 		first, last := int((x[0]-exactReach*e.h)/grid.Step), int((x[len(x)-1]+exactReach*e.h)/grid.Step)
 		nodes = nodes[:0]
 		for k := first; k <= last; k++ {
