@@ -165,8 +165,8 @@ func (e EM) fit(s *sim.Sample) (sim.Estimate, error) {
 
 func (e EM) support() support { return supportOf(e.From, e.To) }
 
-// mesh is the same for any number of steps, so that they lie on one path.
-func (e EM) mesh(c setting, _ float64) (mesh, error) {
+// mesh has the same nodes for any number of steps, so that they lie on one path.
+func (e EM) mesh(c setting, h float64) (mesh, error) {
 	z := c.noise
 	if z.pole {
 		return mesh{}, sim.Unsupported("em needs noise with a bounded density: the peak of %s would give it a pole at each value", z.law.Name())
@@ -178,7 +178,12 @@ func (e EM) mesh(c setting, _ float64) (mesh, error) {
 	if c.searching {
 		step *= 3
 	}
-	return mesh{axis: c.axis(step / refinement), pad: min(z.tail, 4*z.bulk), sharp: z.smooth, spiky: true}, nil
+	m := mesh{axis: c.axis(step / refinement), pad: min(z.tail, 4*z.bulk), sharp: z.smooth, spiky: true}
+	if e.Start == "" {
+		// Under normal noise a step bends the log density by 1/σ² at most.
+		m.peak = 0.75 * z.sigma * math.Sqrt(h)
+	}
+	return m, nil
 }
 
 func (e EM) start(c setting, pr *problem) []float64 {

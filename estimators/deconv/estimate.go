@@ -38,7 +38,7 @@ func newEstimate(pr *problem, p []float64, b support, params map[string]float64)
 	e := &estimate{clipped: clipped{support: b, params: params}, spiky: pr.spiky}
 	e.curve = lattice.Curve{Values: sim.Grid{Origin: pr.origin, Step: pr.step}, Width: 3 * pr.step}
 	if e.spiky {
-		e.curve.Width = pr.step
+		e.curve.Width = max(pr.step, pr.peak)
 	}
 	for _, s := range pr.segments {
 		y := mirrored(make([]float64, 0, s.size+2*ghosts), s.of(p), ghosts, ghosts)

@@ -22,7 +22,8 @@ type mesh struct {
 	// counts as part of the noise.
 	sharp bool
 
-	spiky bool // the estimate may have peaks one step wide
+	spiky bool    // the estimate may have kinks, or peaks one step wide
+	peak  float64 // if positive, none is narrower than this
 }
 
 // margin is how many empty nodes the binned data need at each end.
