@@ -43,12 +43,13 @@
 // IQR/1.349 stand for the moments, and the fit is flagged. Giving Scale turns
 // that off.
 //
-// Without noise, a fit misses the sample if their distribution functions are over
+// A fit misses the sample if their distribution functions are over
 // max(0.1, 1.2/√n) apart, as with narrow clusters that lie far apart. A rule then
-// also tries the bases that just span the sample with 24, 48 and 96 functions, or
-// with Max, and keeps the best by its own criterion. Giving Center or Scale turns
-// that off. A narrowed fit is flagged, and so is any fit that misses. Even 96
-// functions cannot resolve a feature under about 1/100 of the sample's range.
+// also tries the bases that just span the sample with 24, 48 and 96 functions (24
+// alone with noise), or with Max, and keeps the best by its own criterion. Giving
+// Center or Scale turns that off. A narrowed fit is flagged, and so is any fit that
+// misses. Even 96 functions cannot resolve a feature under about 1/100 of the
+// sample's range.
 //
 // The estimate has normal tails, so its error on a heavy-tailed truth has a floor.
 // Where the polynomial has a real root inside the truth's support, Pearson's

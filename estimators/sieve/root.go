@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"math"
-	"slices"
 
 	"github.com/ratebench/ratebench/estimators/bandwidth"
 	"github.com/ratebench/ratebench/estimators/tuning"
@@ -134,71 +133,7 @@ func (r Root) fitSample(s *sim.Sample) (sim.Estimate, error) {
 	if err != nil {
 		return nil, err
 	}
-	most := max(min(usualDimensions, s.Len()/2), 1)
-	if z.Truth != nil {
-		e, _, err := r.fitLadder(s, f, newNoisyLadder(sorted, f, z), 0, search{surely: noisyDimensions, most: most})
-		return e, err
-	}
-	return r.fitDirect(s, sorted, f, most)
-}
-
-// usualDimensions is the most that a rule tries by default, unless the fit misses the sample.
-const usualDimensions = 24
-
-// The flags of a fit without noise whose first frame missed the sample.
-const (
-	flagNarrowed = "the sd is too wide a scale, the range set it"
-	flagMissed   = "the basis cannot follow the sample"
-)
-
-// fitDirect fits a sample without noise. Clusters that are narrow beside their
-// distance need a finer basis than the standard deviation gives. If a rule's fit
-// misses them, it also tries the bases that just span the sample.
-func (r Root) fitDirect(s *sim.Sample, sorted []float64, f frame, most int) (sim.Estimate, error) {
-	earlier := s.TakeFlags()
-	fit := func(f frame, most int, few bool) (sim.Estimate, float64, error) {
-		rungs := newDirectLadder(sorted, f)
-		return r.fitLadder(s, f, rungs, rungs.normalLoss(), search{maxSize, most, few})
-	}
-	best, least, err := fit(f, most, false)
-	flags, missed := s.TakeFlags(), err == nil && misses(best, sorted)
-	dims := []int{most, min(2*most, s.Len()/2), min(4*most, s.Len()/2)}
-	if r.Max != nil {
-		dims = []int{*r.Max}
-	}
-	lo, hi := s.Range()
-	for _, dim := range slices.Compact(dims) {
-		// The basis of this dimension has its waves within 2√dim of the centre.
-		narrow := frame{lo + (hi-lo)/2, (hi - lo) / (3.4 * math.Sqrt(float64(dim)))}
-		if !missed || r.Dim > 0 || r.Scale != nil || r.Center != nil || narrow.scale > f.scale/2 {
-			continue
-		}
-		e, score, err := fit(narrow, dim, true)
-		if own := s.TakeFlags(); err == nil && score < least {
-			best, least, flags = e, score, append(own, flagNarrowed)
-		}
-	}
-	if missed && misses(best, sorted) {
-		flags = append(flags, flagMissed)
-	}
-	for _, flag := range append(earlier, flags...) {
-		s.Flag(flag)
-	}
-	return best, err
-}
-
-// misses reports whether e's distribution function is over 0.1 from the sample's,
-// and farther than chance would put it.
-func misses(e sim.Estimate, sorted []float64) bool {
-	n, x, cdf := float64(len(sorted)), make([]float64, 1), make([]float64, 1)
-	for i := 0; i < len(sorted); i += 1 + len(sorted)/256 {
-		x[0] = sorted[i]
-		e.(sim.CDFer).CDF(cdf, x)
-		if math.Abs(cdf[0]-(float64(i)+0.5)/n) > max(0.1, 1.2/math.Sqrt(n)) {
-			return true
-		}
-	}
-	return false
+	return r.fitFrames(s, sorted, z, f)
 }
 
 // fitLadder returns the estimate and its rule's score. common is the likelihood's

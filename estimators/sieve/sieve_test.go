@@ -96,8 +96,11 @@ func TestNarrowClustersGetAFinerBasis(t *testing.T) {
 	if flags := s.TakeFlags(); l1 > 0.5 || !slices.Contains(flags, flagNarrowed) {
 		t.Errorf("the error is %g, and the flags are %q", l1, flags)
 	}
-	if testenv.Fit(t, Root{Dim: 10}, s); !slices.Contains(s.TakeFlags(), flagMissed) {
-		t.Error("a fit that misses the clusters is not flagged")
+	noisy, _ := sim.Model{Truth: truth, Noise: truths.Normal(3, 0.3)}.Draw(1, 200, 1)
+	for _, s := range []*sim.Sample{s, noisy} {
+		if testenv.Fit(t, Root{Dim: 4}, s); !slices.Contains(s.TakeFlags(), flagMissed) {
+			t.Error("a fit that misses the clusters is not flagged")
+		}
 	}
 }
 
