@@ -78,7 +78,12 @@ func TestKolmogorovOfSignedEstimatesWithAnEnd(t *testing.T) {
 	const step, reach = 1.0 / 512, 15
 	truth, h := truths.Exponential(1), bandwidth.Fixed(0.1)
 	s := testenv.Draw(t, truth, 200, 1)
-	for _, estimator := range []kernel.KDE{{Kernel: kernel.FlatTop, H: h, From: new(0.0)}, {H: h, From: new(0.0), Boundary: kernel.Linear}} {
+	for _, estimator := range []kernel.KDE{
+		{Kernel: kernel.FlatTop, H: h, From: new(0.0)},
+		{H: h, From: new(0.0), Boundary: kernel.Linear},
+		{Kernel: kernel.Laplace, H: h, From: new(0.0), Boundary: kernel.Linear},
+		{Kernel: kernel.Epanechnikov, H: h, From: new(-0.08), To: new(14.0), Boundary: kernel.Linear},
+	} {
 		e := testenv.Fit(t, estimator, s)
 		var gap, want float64
 		for x := step / 2; x < reach; x += step {

@@ -19,9 +19,12 @@ type linear struct {
 	bounds bounds
 	reach  float64 // how far from an end the correction matters
 
-	plain  *estimate             // on the whole line
-	tilted func(float64) float64 // near the ends; nil until needed
-	binned sim.Estimate          // nil if there is no binned form
+	plain  *estimate    // on the whole line
+	binned sim.Estimate // nil if there is no binned form
+
+	// These serve near the ends, and are nil until needed.
+	tilted     func(float64) float64
+	correction *correction
 }
 
 // forLinear returns p with the binning that the correction needs. Binning blurs
@@ -75,8 +78,8 @@ func (l *linear) smooth(w weights) sim.Estimate {
 	for r, y := range tilted {
 		for i := range y {
 			x, g := w.Node(w.Runs[r].First+i), w.Runs[r].Y[i]
-			if inside := min(x-l.bounds.lo, l.bounds.hi-x); inside > -margin*w.Step && inside < l.reach {
-				g = l.correct(x, g, y[i])
+			if depth := l.depth(x); depth > -margin*w.Step && depth < l.reach {
+				g = l.combine(x, g, y[i])
 			}
 			y[i] = g
 		}
@@ -104,20 +107,28 @@ func (l *linear) Density(dst, x []float64) {
 	}
 	l.plain.Density(dst, x)
 	for i, v := range x {
-		switch inside := min(v-l.bounds.lo, l.bounds.hi-v); {
-		case !(inside >= 0):
-			dst[i] = 0
-		case inside < l.reach:
-			if l.tilted == nil {
-				l.tilted = l.kernel.tilted(l.plain, l.bounds)
-			}
-			dst[i] = l.correct(v, dst[i], l.tilted(v)/float64(l.plain.sample.Len()))
-		}
+		dst[i] = l.corrected(v, dst[i])
 	}
 }
 
-// correct returns the estimate at x, given the plain and the tilted one there.
-func (l *linear) correct(x, plain, tilted float64) float64 {
+// depth returns how far inside the support x lies.
+func (l *linear) depth(x float64) float64 { return min(x-l.bounds.lo, l.bounds.hi-x) }
+
+// corrected returns the unbinned estimate at x, given the plain one.
+func (l *linear) corrected(x, plain float64) float64 {
+	switch depth := l.depth(x); {
+	case !(depth >= 0):
+		return 0
+	case depth >= l.reach:
+		return plain
+	case l.tilted == nil:
+		l.tilted = l.kernel.tilted(l.plain, l.bounds)
+	}
+	return l.combine(x, plain, l.tilted(x)/float64(l.plain.sample.Len()))
+}
+
+// combine returns the estimate at x, given the plain and the tilted one there.
+func (l *linear) combine(x, plain, tilted float64) float64 {
 	moments := func(distance float64) [3]float64 {
 		if distance >= l.reach {
 			distance = math.Inf(1)
@@ -150,6 +161,14 @@ func (l *linear) Shape() sim.Shape {
 		shape.Breaks, shape.Marks = inside(shape.Breaks), inside(shape.Marks, l.h, 3*l.h)
 	}
 	return shape
+}
+
+// Steps returns the stretch that keeps the uniform kernel's steps.
+func (l *linear) Steps() (lo, hi float64) {
+	if _, ok := l.plain.sum.(*uniformSum); !ok {
+		return 0, 0
+	}
+	return l.bounds.lo + l.reach, l.bounds.hi - l.reach
 }
 
 func (l *linear) Approximation(bool) sim.Estimate {

@@ -2,7 +2,8 @@ package kernel
 
 import (
 	"math"
-	"sort"
+
+	"github.com/ratebench/ratebench/internal/piecewise"
 )
 
 // This file has what the linear boundary kernel needs of each kernel K: its
@@ -56,8 +57,9 @@ func tiltedLaplace(e *estimate, _ bounds) func(float64) float64 {
 		left[i] = carry(left[i-1], s.left[i-1], s.x[i]-s.x[i-1])
 		right[j] = carry(right[j+1], s.right[j+1], s.x[j+1]-s.x[j])
 	}
+	i := 0
 	return func(x float64) (total float64) {
-		i := sort.SearchFloat64s(s.x, x)
+		i = piecewise.Search(s.x, x, i)
 		if i > 0 {
 			total += carry(left[i-1], s.left[i-1], x-s.x[i-1])
 		}

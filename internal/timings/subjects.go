@@ -38,6 +38,7 @@ var listed = []subject{
 	{name: "kde:from=0", positive: true},
 	{name: "kde:from=0,boundary=linear", positive: true},
 	{name: "kde:kernel=laplace,from=0,boundary=linear", positive: true},
+	{name: "kde:kernel=uniform,from=0,boundary=linear", positive: true},
 	{name: "histogram"},
 	{name: "histogram:h=cv", tuned: true},
 	{name: "histogram:h=oracle", tuned: true},

@@ -50,10 +50,21 @@ func (m *measurer) leaveOutDirect() {
 	m.marks, m.shape.Breaks, m.shape.Marks = kept, nil, kept
 }
 
+// A stepper is an estimate that is constant between its breaks from lo to hi,
+// though not everywhere.
+type stepper interface{ Steps() (lo, hi float64) }
+
 // sumSteps takes the steps that are narrow beside their cell, by a Gauss rule
 // of two points. For L1 the truth is a line through those.
 func (m *measurer) sumSteps() {
-	if !m.sketched || m.shape.Kind != sim.Steps || len(m.shape.Breaks) == 0 {
+	over := m.window
+	if e, ok := m.estimate.(stepper); ok {
+		lo, hi := e.Steps()
+		over = interval{over.clamp(lo), over.clamp(hi)}
+	} else if m.shape.Kind != sim.Steps {
+		return
+	}
+	if !m.sketched || over.lo >= over.hi {
 		return
 	}
 	const gauss = 0.28867513459481287 // 1/√12
@@ -72,7 +83,7 @@ func (m *measurer) sumSteps() {
 				c = m.sketch.cellAt(x)
 			}
 			left, right := math.NaN(), math.NaN()
-			if w := hi - lo; c.holds(lo) && hi < c.b && w*c.perWidth <= 1.0/8 && w >= floorWidth(m.unit, lo) && lo >= m.window.lo && hi <= m.window.hi {
+			if w := hi - lo; c.holds(lo) && hi < c.b && w*c.perWidth <= 1.0/8 && w >= floorWidth(m.unit, lo) && lo >= over.lo && hi <= over.hi {
 				left, right = c.at(x-gauss*w), c.at(x+gauss*w)
 			}
 			b.plainF[2*i], b.plainF[2*i+1], b.g[2*i], b.g[2*i+1] = left, right, g, g

@@ -57,7 +57,8 @@ func TestShortcutsAgreeWithPanels(t *testing.T) {
 		for _, estimator := range []sim.Estimator{
 			kernel.KDE{}, kernel.KDE{H: narrow}, kernel.KDE{From: &lo, H: narrow}, kernel.KDE{To: &hi}, kernel.KDE{From: &lo, To: &hi, Kernel: kernel.Laplace},
 			kernel.KDE{Kernel: kernel.Uniform}, kernel.KDE{Kernel: kernel.Epanechnikov}, histogram.Histogram{H: narrow}, penalized.Good{},
-			kernel.KDE{From: &lo, H: narrow, Boundary: kernel.Linear}, shape.Unimodal{H: narrow},
+			kernel.KDE{From: &lo, H: narrow, Boundary: kernel.Linear}, kernel.KDE{From: &lo, Kernel: kernel.Uniform, Boundary: kernel.Linear},
+			shape.Unimodal{H: narrow},
 		} {
 			e, err := estimator.Fit(s)
 			if err != nil {
