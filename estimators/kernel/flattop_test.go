@@ -82,11 +82,11 @@ func TestKolmogorovOfSignedEstimatesWithAnEnd(t *testing.T) {
 		{Kernel: kernel.FlatTop, H: h, From: new(0.0)},
 		{H: h, From: new(0.0), Boundary: kernel.Linear},
 		{Kernel: kernel.Laplace, H: h, From: new(0.0), Boundary: kernel.Linear},
-		{Kernel: kernel.Epanechnikov, H: h, From: new(-0.08), To: new(14.0), Boundary: kernel.Linear},
+		{Kernel: kernel.Epanechnikov, H: h, From: new(-0.0625), To: new(14.0), Boundary: kernel.Linear},
 	} {
 		e := testenv.Fit(t, estimator, s)
 		var gap, want float64
-		for x := step / 2; x < reach; x += step {
+		for x := *estimator.From + step/2; x < reach; x += step {
 			gap += (testenv.At(e.Density, x) - testenv.At(truth.Density, x)) * step
 			want = max(want, math.Abs(gap))
 		}
