@@ -145,6 +145,27 @@ func TestOrdinarySkewKeepsTheMean(t *testing.T) {
 	}
 }
 
+func TestAnExponentialTailKeepsTheMeanSquare(t *testing.T) {
+	r := rand.New(rand.NewPCG(1, 2))
+	for name, c := range map[string]struct {
+		noise       func() float64
+		least, most int
+	}{
+		"a centred exponential": {func() float64 { return 1 - r.ExpFloat64() }, 0, 5},
+		"a tail index of 3":     {func() float64 { return 1 - math.Pow(r.Float64(), -1.0/3) }, 95, 100},
+	} {
+		marked := 0
+		for range 100 {
+			if whyUnfit(sim.RMS, synthetic(sim.Doubling(16, 16384), 400, power(-1), c.noise).Cells) != "" {
+				marked++
+			}
+		}
+		if marked < c.least || marked > c.most {
+			t.Errorf("%s: %d of 100 curves count as heavy-tailed", name, marked)
+		}
+	}
+}
+
 func TestFraction(t *testing.T) {
 	for x, want := range map[float64]string{-0.4: "-2/5", -1.0 / 3: "-1/3", -0.333: "-0.333", 0: "0", -1: "-1", -4.0 / 15: "-4/15"} {
 		if got := Fraction(x); got != want {

@@ -30,6 +30,11 @@ type Summary struct {
 	tailSum   float64
 	tailCount int
 
+	// tailGrowth is the mean excess of the tailCount furthest errors on one side over
+	// that of four times as many. It is 1 for an exponential tail, wherever it is
+	// centred, and about 4^(1/index) for a power.
+	tailGrowth float64
+
 	integrals map[sim.Statistic]Estimate // of a profile, in place of all the above
 }
 
@@ -191,14 +196,32 @@ func sortedSizes(sizes, sorted []float64) []float64 {
 
 func (s *Summary) takeRanks(sorted, spare []float64) {
 	s.Median = medianOf(sorted)
+	sizes := sorted
 	if sorted[0] < 0 {
-		sorted = sortedSizes(spare, sorted)
+		sizes = sortedSizes(spare, sorted)
 	}
-	s.medianAbs = medianOf(sorted)
-	if k := int(math.Sqrt(float64(len(sorted))) / 2); len(sorted) >= 30 && sorted[len(sorted)-k-1] > 0 {
+	s.medianAbs = medianOf(sizes)
+	if k := int(math.Sqrt(float64(len(sizes))) / 2); len(sizes) >= 30 && sizes[len(sizes)-k-1] > 0 {
 		s.tailCount = k
-		for _, v := range sorted[len(sorted)-k:] {
-			s.tailSum += math.Log(v / sorted[len(sorted)-k-1])
+		for _, v := range sizes[len(sizes)-k:] {
+			s.tailSum += math.Log(v / sizes[len(sizes)-k-1])
+		}
+		if wide := meanExcess(sorted, 4*k); wide > 0 {
+			s.tailGrowth = meanExcess(sorted, k) / wide
 		}
 	}
+}
+
+// meanExcess returns how far the k outermost values lie beyond the next, on average,
+// at the end that is further from zero.
+func meanExcess(sorted []float64, k int) (excess float64) {
+	last := len(sorted) - 1
+	outer, next := sorted[last-k+1:], sorted[last-k]
+	if -sorted[0] > sorted[last] {
+		outer, next = sorted[:k], sorted[k]
+	}
+	for _, v := range outer {
+		excess += math.Abs(v-next) / float64(k)
+	}
+	return excess
 }

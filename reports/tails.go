@@ -10,7 +10,7 @@ import (
 // The reasons why a statistic may have no standard error.
 const (
 	infiniteMean = "the mean is infinite"
-	heavyTails   = "the errors are too heavy-tailed for a mean"
+	heavyTails   = "the errors are too heavy-tailed for a standard error"
 )
 
 // whyUnfit says why a statistic of the cells has no standard error, or returns "".
@@ -20,18 +20,20 @@ func whyUnfit(statistic sim.Statistic, cells []Cell) string {
 	if IsMedian(statistic) {
 		return ""
 	}
-	index := 4.0
-	if statistic == sim.Mean || statistic == sim.Bias {
-		index = 2
-	}
-	sum, count := 0.0, 0.0
+	var sum, count, growth float64
 	for _, c := range cells {
 		if c.Infinite > 0 {
 			return infiniteMean
 		}
 		sum, count = sum+c.tailSum, count+float64(c.tailCount)
+		growth += c.tailGrowth * float64(c.tailCount)
 	}
-	if sum/count*(1-2/math.Sqrt(count)) > 1/index {
+	// Hill's estimate takes an exponential tail that starts below zero, as that of an
+	// unbiased estimate of an end point does, for an index under 4. So the excesses
+	// must also grow, at least half as fast as they do at that index.
+	hill, grows := sum/count*(1-2/math.Sqrt(count)), growth/count > math.Pow(4, 1.0/8)
+	ofSquares := statistic != sim.Mean && statistic != sim.Bias
+	if hill > 1.0/2 || ofSquares && hill > 1.0/4 && grows {
 		return heavyTails
 	}
 	return ""
