@@ -156,7 +156,7 @@ func (c *Comparison) listChanges(group *node) {
 	switch {
 	case group.changed == 0 || group.cells == 0:
 	case group.blind():
-		c.add(Blind, group.Place, true, "its errors changed by %v, and so few replicates cannot tell whether they have doubled", group.change())
+		c.add(Blind, group.Place, true, "its errors seem to have changed by %v, but with so few replicates the test could miss even a doubling", group.change())
 	case len(c.Differences) == listed:
 		c.list(group)
 	}
