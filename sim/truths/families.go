@@ -78,21 +78,26 @@ type locationKeys struct {
 }
 
 type laplaceKeys struct {
-	locationKeys
-	SD *float64 `key:"sd" help:"standard deviation, in place of scale"`
+	Mu    float64  `key:"mu" default:"0" help:"median"`
+	Scale *float64 `key:"scale" help:"scale; 1 unless it or sd is given"`
+	SD    *float64 `key:"sd" help:"standard deviation, in place of scale"`
+	window
 }
 
 func (k laplaceKeys) truth() sim.Truth {
-	if k.SD != nil {
-		if k.Scale != 1 {
-			return invalidf("laplace", "give scale or sd, not both")
-		}
+	scale := 1.0
+	switch {
+	case k.Scale != nil && k.SD != nil:
+		return invalidf("laplace", "give scale or sd, not both")
+	case k.Scale != nil:
+		scale = *k.Scale
+	case k.SD != nil:
 		if err := checkScale("sd", *k.SD); err != nil {
 			return invalidf("laplace", "%w", err)
 		}
-		k.Scale = *k.SD / math.Sqrt2
+		scale = *k.SD / math.Sqrt2
 	}
-	return k.truncate(Laplace(k.Mu, k.Scale))
+	return k.truncate(Laplace(k.Mu, scale))
 }
 
 // Laplace returns the law with density exp(-|x-mu|/scale)/(2·scale). Its

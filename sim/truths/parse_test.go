@@ -75,6 +75,7 @@ func TestParseErrors(t *testing.T) {
 		"normal:mu=1,mean=2":             "given twice",
 		"normal:mu=2*3":                  "not a finite number",
 		"normal:sd=0":                    "normal:sigma=0: sigma must be positive",
+		"laplace:scale=1,sd=2":           "give scale or sd, not both",
 		"uniform:from=2":                 "min (2) must be below max (1)",
 		"gamma:shape=0.001":              "shape must lie between 0.01 and 100000",
 		"t:df=0.01":                      "df must lie between 0.1 and",
