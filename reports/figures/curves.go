@@ -51,7 +51,7 @@ func (g *gallery) figuresOf(p *reports.Panel, k int) (errors, slopes plots.Figur
 	statistic := sharedStatistic(k, p)
 	errors = plots.Figure{
 		Title: plots.Plain("Truth: " + p.Setting()), XLabel: sizeWords, YLabel: errorWords(p, statistic),
-		Note: plots.Plain(g.footnote("Bars", p)),
+		Note: plots.Plain(g.footnote("Bars", p.Curves...)),
 	}
 	slopes = errors
 	slopes.YLabel = slopeWords(p, statistic)

@@ -36,3 +36,15 @@ func TestOneReplicateHasNoBars(t *testing.T) {
 		t.Error(note)
 	}
 }
+
+func TestAFigureCountsOnlyItsOwnFailures(t *testing.T) {
+	p := &reports.Panel{}
+	sound := &reports.Curve{Panel: p, Cells: []reports.Cell{{Replicates: 9}}}
+	p.Curves = []*reports.Curve{sound, {Panel: p, Cells: []reports.Cell{{Replicates: 9, Failures: 4}}}}
+	g := gallery{Report: &reports.Report{}}
+	_, one := g.familyOf(p.Curves[:1])
+	_, both := g.familyOf(curvesOf([]*reports.Panel{p}))
+	if strings.Contains(fmt.Sprint(one), "failed") || !strings.Contains(fmt.Sprint(both), "4 failed") {
+		t.Error(one, both)
+	}
+}

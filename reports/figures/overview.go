@@ -44,9 +44,16 @@ func (g *gallery) addOverviews() {
 	}
 }
 
-// familyOf returns the name of a figure of panels that differ only in their truth, and its note.
-func (g *gallery) familyOf(panels []*reports.Panel, kind ...string) (name []string, note plots.Text) {
-	p, samples := panels[0], ""
+func curvesOf(panels []*reports.Panel) (curves []*reports.Curve) {
+	for _, p := range panels {
+		curves = append(curves, p.Curves...)
+	}
+	return curves
+}
+
+// familyOf returns the name of a figure of curves whose panels differ only in their truth, and its note.
+func (g *gallery) familyOf(curves []*reports.Curve, kind ...string) (name []string, note plots.Text) {
+	p, samples := curves[0].Panel, ""
 	name = []string{p.Scenario, p.Metric.Name}
 	if p.Noise.Name != "" {
 		name, samples = append(name, p.Noise.Label), "Noise: "+p.Noise.Label+". "
@@ -54,11 +61,11 @@ func (g *gallery) familyOf(panels []*reports.Panel, kind ...string) (name []stri
 	if p.Counts {
 		name, samples = append(name, store.Counts), samples+"Samples are drawn as counts. "
 	}
-	return append(name, kind...), plots.Plain(samples + g.footnote("Bars", panels...))
+	return append(name, kind...), plots.Plain(samples + g.footnote("Bars", curves...))
 }
 
 func (g *gallery) addMultiples(panels []*reports.Panel) {
-	name, note := g.familyOf(panels, "overview")
+	name, note := g.familyOf(curvesOf(panels), "overview")
 	statistic := sharedStatistic(0, panels...)
 	figures := make([]plots.Figure, len(panels))
 	for i, p := range panels {
@@ -96,7 +103,7 @@ func (g *gallery) addSettling(panels []*reports.Panel) {
 		if rates == nil || len(curves[label]) < 3 {
 			continue
 		}
-		name, note := g.familyOf(panels, label, "slopes")
+		name, note := g.familyOf(curves[label], label, "slopes")
 		statistic := sharedStatistic(0, panels...)
 		f := plots.Figure{Title: plots.Plain("Estimator: " + label), XLabel: sizeWords, YLabel: slopeWords(panels[0], statistic), Note: note, References: rates}
 		for i, c := range curves[label] {
@@ -111,7 +118,7 @@ func (g *gallery) addSettling(panels []*reports.Panel) {
 
 // addDots adds the figure of panels whose curves have one size each.
 func (g *gallery) addDots(panels []*reports.Panel) {
-	name, note := g.familyOf(panels, "overview")
+	name, note := g.familyOf(curvesOf(panels), "overview")
 	statistic := sharedStatistic(0, panels...)
 	f := plots.Figure{YLabel: errorWords(panels[0], statistic), Note: note}
 	var rows []string

@@ -12,7 +12,7 @@ import (
 func (g *gallery) alongX(c *reports.Curve) []plots.Chart {
 	x := plots.Text{{Text: "x", Italic: true}}
 	charts := []plots.Chart{
-		{Title: plots.Plain("Truth: " + c.Setting()), XLabel: x, YLabel: plots.Plain("Bias"), Note: plots.Plain(g.footnote("Bands", c.Panel))},
+		{Title: plots.Plain("Truth: " + c.Setting()), XLabel: x, YLabel: plots.Plain("Bias"), Note: plots.Plain(g.footnote("Bands", c))},
 		{Title: plots.Plain("Estimator: " + c.Estimator.Label), XLabel: x, YLabel: plots.Plain("Variance")},
 	}
 	shown := min(len(c.Cells), 4)

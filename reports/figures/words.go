@@ -28,14 +28,12 @@ func seriesLabel(label string, t reports.Trend, shared sim.Statistic) plots.Text
 	return plots.Plain(label)
 }
 
-// footnote says how the panels' numbers were made, and what a plot of them leaves
+// footnote says how the curves' numbers were made, and what a plot of them leaves
 // out. marks is what shows their intervals.
-func (g *gallery) footnote(marks string, panels ...*reports.Panel) string {
+func (g *gallery) footnote(marks string, curves ...*reports.Curve) string {
 	var cells []reports.Cell
-	for _, p := range panels {
-		for _, c := range p.Curves {
-			cells = append(cells, c.Cells...)
-		}
+	for _, c := range curves {
+		cells = append(cells, c.Cells...)
 	}
 	return g.footnoteOf(marks, cells)
 }
