@@ -86,14 +86,21 @@ func (g *grid) summarize(what string, of func(reports.Place) string) {
 }
 
 // addTimes puts the time of a fit below the errors, as a mean over the truths.
+// Fits to counts are another kind of work, and get lines of their own.
 func (g *grid) addTimes() {
-	c := g.contest
-	if c.Panels[0].Derived() {
-		return
+	if !g.contest.Panels[0].Derived() {
+		g.addTimesOf("time per fit", false)
+		g.addTimesOf("time per fit (counts)", true)
 	}
+}
+
+func (g *grid) addTimesOf(what string, counts bool) {
 	type total struct{ seconds, cells float64 }
 	totals := map[int][]total{}
-	for _, m := range c.Comparisons {
+	for _, m := range g.contest.Comparisons {
+		if m.Counts != counts {
+			continue
+		}
 		if totals[m.N] == nil {
 			totals[m.N] = make([]total, len(m.Entries))
 		}
@@ -104,7 +111,7 @@ func (g *grid) addTimes() {
 		}
 	}
 	for _, n := range slices.Sorted(maps.Keys(totals)) {
-		l := line{setting: "time per fit", n: n, summary: true}
+		l := line{setting: what, n: n, summary: true}
 		for _, t := range totals[n] {
 			l.figures = append(l.figures, figure{value: duration(t.seconds / t.cells)})
 		}

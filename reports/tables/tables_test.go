@@ -49,3 +49,19 @@ func TestMethodsNameTheBaseline(t *testing.T) {
 		t.Error(text)
 	}
 }
+
+func TestTimesOfCountsStayApart(t *testing.T) {
+	r := &reports.Report{}
+	for counts, seconds := range map[bool]float64{false: 0.07, true: 0.03} {
+		p := &reports.Panel{Counts: counts}
+		cell := reports.Cell{N: 10, Replicates: 2, Seconds: seconds, Summary: reports.Summarize([]float64{1, 2})}
+		p.Curves = []*reports.Curve{{Panel: p, Cells: []reports.Cell{cell}, Trends: []reports.Trend{{Statistic: sim.Mean}}}}
+		r.Panels = append(r.Panels, p)
+	}
+	r.Compare(reports.Rules{})
+	g := errorGrid(r.Contests[0])
+	g.addTimes()
+	if text := string(Text(g.tables()[0])); !strings.Contains(text, "70 ms") || !strings.Contains(text, "30 ms") {
+		t.Error(text)
+	}
+}
