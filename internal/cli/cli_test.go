@@ -305,3 +305,11 @@ func TestWorstCaseWithNoCommonSize(t *testing.T) {
 		t.Errorf("the verdicts do not lead:\n%s", page)
 	}
 }
+
+func TestReplicatesAreWrittenAsSizesAre(t *testing.T) {
+	t.Parallel()
+	const run = "run --truth normal --estimator mle --sizes 5 --formats none --replicates"
+	bench(nil, run, "1e1", "--out", t.TempDir()).want(t, exitOK, "10 new fits")
+	bench(nil, run, "2.5").want(t, exitUsage, "not a whole number")
+	bench(nil, run, "1e30").want(t, exitUsage, "too large")
+}

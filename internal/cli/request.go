@@ -22,7 +22,7 @@ type request struct {
 	beats                               []string
 	sizes, allowFailures, noise         string
 	counts                              bool
-	replicates                          int
+	replicates                          count
 	timeout                             timeout
 
 	changed func(flag string) bool
@@ -38,7 +38,8 @@ func (r *request) define(flags *pflag.FlagSet) {
 	flags.StringArrayVar(&r.claims, "claim-rate", nil, "claim a rate, as `[ESTIMATOR=]EXPONENT`, such as kde=-2/5 (repeats)")
 	flags.StringArrayVar(&r.beats, "claim-beats", nil, beatsHelp)
 	flags.StringVar(&r.sizes, "sizes", "128..16384", "sample `sizes`: 100,400,1600 or 128..131072 (doubling) or 2^10..2^20x4; a scenario has its own")
-	flags.IntVar(&r.replicates, "replicates", 400, "samples of each size; a scenario has its own")
+	r.replicates = 400
+	flags.Var(&r.replicates, "replicates", "samples of each size; a scenario has its own")
 	flags.BoolVar(&r.counts, "counts", false, "draw bin counts in place of values, for sizes up to 2^44")
 	flags.StringVar(&r.allowFailures, "allow-failures", "0%", "`share` of each cell's fits that may fail, such as 1%")
 	r.timeout.define(flags)
@@ -138,7 +139,7 @@ func parseAll[T any](texts []string, parse func(string) (T, error)) ([]T, error)
 // apply gives s the flags that were set or, if all is true, their defaults too.
 func (r request) apply(s *sim.Scenario, all bool, own []sim.Scenario) (err error) {
 	if all || r.changed("replicates") {
-		s.Replicates = r.replicates
+		s.Replicates = int(r.replicates)
 	}
 	if all || r.changed("sizes") {
 		if s.Sizes, err = parseSizes(r.sizes); err != nil {

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"errors"
 	"fmt"
 	"math"
 	"strconv"
@@ -50,8 +51,24 @@ func parseSizes(text string) ([]int, error) {
 	return sizes, nil
 }
 
-// parseSize reads a whole number such as 1000, 1e3 or 2^10.
 func parseSize(text string) (float64, error) {
+	n, err := parseWhole(text)
+	switch {
+	case err != nil:
+		return 0, err
+	case n < 1:
+		return 0, fmt.Errorf("a sample size must be at least 1, not %s", text)
+	case n > largestWhole:
+		return 0, fmt.Errorf("n = %s does not fit in memory", text)
+	}
+	return n, nil
+}
+
+// largestWhole is as far as a float64 holds every whole number.
+const largestWhole = 1 << 53
+
+// parseWhole reads a whole number such as 1000, 1e3 or 2^10.
+func parseWhole(text string) (float64, error) {
 	base, exponent, isPower := strings.Cut(strings.TrimSpace(text), "^")
 	n, err := strconv.ParseFloat(base, 64)
 	if isPower && err == nil {
@@ -59,13 +76,23 @@ func parseSize(text string) (float64, error) {
 		power, err = strconv.ParseFloat(exponent, 64)
 		n = math.Pow(n, power)
 	}
-	switch {
-	case err != nil || n != math.Floor(n):
+	if err != nil || n != math.Floor(n) {
 		return 0, fmt.Errorf("%q is not a whole number such as 1000, 1e3 or 2^10", text)
-	case n < 1:
-		return 0, fmt.Errorf("a sample size must be at least 1, not %s", text)
-	case n > 1<<53:
-		return 0, fmt.Errorf("n = %s does not fit in memory", text)
 	}
 	return n, nil
+}
+
+// A count is the value of a flag that takes a whole number, written as a size is.
+type count int
+
+func (*count) Type() string     { return "int" }
+func (c *count) String() string { return strconv.Itoa(int(*c)) }
+
+func (c *count) Set(text string) error {
+	n, err := parseWhole(text)
+	if math.Abs(n) > largestWhole {
+		return errors.New("it is too large")
+	}
+	*c = count(n)
+	return err
 }
