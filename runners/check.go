@@ -24,7 +24,7 @@ func (p *Plan) Check() error {
 	if _, err := p.workersInMemory(); err != nil {
 		return err
 	}
-	if err := p.checkNamesakes(); err != nil {
+	if err := p.CheckNames(); err != nil {
 		return err
 	}
 	small, large := FitSet{}, FitSet{}

@@ -12,8 +12,9 @@ import (
 // Within a study a name stands for one thing, since fits are stored by name.
 // Functions cannot be compared, so namesakes are told apart by what they do.
 
-// checkNamesakes refuses a study that has two things of one name which differ.
-func (p *Plan) checkNamesakes() error {
+// CheckNames refuses a study that has two things of one name which differ. It is
+// a part of Check.
+func (p *Plan) CheckNames() error {
 	var w fitter
 	for _, s := range p.request {
 		st := p.studies[s.Name]

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/ratebench/ratebench/runners"
 	"github.com/ratebench/ratebench/scenarios/catalog"
 	"github.com/ratebench/ratebench/sim"
 	"github.com/ratebench/ratebench/sim/spec"
@@ -18,22 +19,37 @@ type kind[T interface{ Name() string }] struct {
 	word    string
 	catalog func(text string) (T, error)
 	of      func(sim.Scenario) []T
+	put     func(*sim.Scenario, T) // in place of what it lists
 	unlabel func(T) (T, string)
 	label   func(T, string) T
 }
 
 var (
-	truthKind = kind[sim.Truth]{"truth", catalog.Truth, func(s sim.Scenario) []sim.Truth { return s.Truths }, sim.UnlabelTruth, labelTruth}
-	noiseKind = kind[sim.Truth]{"noise", catalog.Truth, noisesOf, sim.UnlabelTruth, labelTruth}
-
-	estimatorKind = kind[sim.Estimator]{"estimator", catalogEstimator, estimatorsOf, sim.UnlabelEstimator,
-		func(e sim.Estimator, label string) sim.Estimator {
-			return sim.LabeledEstimator{Label: label, Estimator: e}
-		}}
-
-	metricKind = kind[sim.Metric]{"metric", catalog.Metric, func(s sim.Scenario) []sim.Metric { return s.Metrics },
-		func(m sim.Metric) (sim.Metric, string) { return m, "" }, func(m sim.Metric, _ string) sim.Metric { return m }}
+	truthKind = kind[sim.Truth]{
+		word: "truth", catalog: catalog.Truth, unlabel: sim.UnlabelTruth, label: labelTruth,
+		of:  func(s sim.Scenario) []sim.Truth { return s.Truths },
+		put: func(s *sim.Scenario, t sim.Truth) { s.Truths = []sim.Truth{t} },
+	}
+	noiseKind = kind[sim.Truth]{
+		word: "noise", catalog: catalog.Truth, unlabel: sim.UnlabelTruth, label: labelTruth, of: noisesOf,
+		put: func(s *sim.Scenario, t sim.Truth) { s.Noise = t },
+	}
+	estimatorKind = kind[sim.Estimator]{
+		word: "estimator", catalog: catalogEstimator, unlabel: sim.UnlabelEstimator, label: labelEstimator, of: estimatorsOf,
+		put: func(s *sim.Scenario, e sim.Estimator) { s.Estimators = []sim.Estimator{e} },
+	}
+	metricKind = kind[sim.Metric]{
+		word: "metric", catalog: catalog.Metric,
+		unlabel: func(m sim.Metric) (sim.Metric, string) { return m, "" },
+		label:   func(m sim.Metric, _ string) sim.Metric { return m },
+		of:      func(s sim.Scenario) []sim.Metric { return s.Metrics },
+		put:     func(s *sim.Scenario, m sim.Metric) { s.Metrics = []sim.Metric{m} },
+	}
 )
+
+func labelEstimator(e sim.Estimator, label string) sim.Estimator {
+	return sim.LabeledEstimator{Label: label, Estimator: e}
+}
 
 func labelTruth(t sim.Truth, label string) sim.Truth { return sim.LabeledTruth{Label: label, Truth: t} }
 
@@ -94,22 +110,52 @@ func (k kind[T]) called(name string, scenarios []sim.Scenario) (_ T, found bool)
 func (k kind[T]) parse(own []sim.Scenario, text string) (T, error) {
 	name, label := spec.CutLabel(text)
 	label = cmp.Or(label, name)
-	if item, found := k.called(name, own); found {
-		return k.label(item, label), nil
+	if item, found, err := k.only(own, name, func(item T, _ string) string { return item.Name() }); found {
+		return k.label(item, label), err
 	}
 	parsed, err := k.catalog(text)
 	if err == nil {
 		return parsed, nil
 	}
-	for item, its := range k.in(own) {
-		if its == name && name != "" {
-			return k.label(item, label), nil
-		}
+	if item, found, err := k.only(own, name, func(_ T, label string) string { return label }); found {
+		return k.label(item, label), err
 	}
 	if names := k.beyondCatalog(own); names != nil {
 		err = fmt.Errorf("%w; this program's own are %s", err, strings.Join(names, ", "))
 	}
 	return parsed, fmt.Errorf("--%s %w", k.word, err)
+}
+
+// only returns the thing in the scenarios that goes by this name. It is an error
+// if two different ones do.
+func (k kind[T]) only(scenarios []sim.Scenario, name string, goesBy func(item T, label string) string) (first T, found bool, err error) {
+	var home sim.Scenario
+	for i, s := range scenarios {
+		for item, label := range k.in(scenarios[i : i+1]) {
+			switch {
+			case name == "" || goesBy(item, label) != name:
+			case !found:
+				first, found, home = item, true, s
+			case k.differ(home, first, item):
+				return first, true, fmt.Errorf("--%s %s is one thing in the scenario %s and another in %s; give each its own name", k.word, name, home.Name, s.Name)
+			}
+		}
+	}
+	return first, found, nil
+}
+
+// differ tells two things apart as the runner would, if both stood in the scenario s.
+func (k kind[T]) differ(s sim.Scenario, a, b T) bool {
+	if a.Name() != b.Name() {
+		return true
+	}
+	s.Estimators, s.Sweep, s.Claims, s.Replicates = estimatorsOf(s), nil, nil, 1
+	s.Estimators = s.Estimators[:min(len(s.Estimators), 1)]
+	other := s
+	k.put(&s, a)
+	k.put(&other, b)
+	plan, err := runners.NewPlan(s, other)
+	return err == nil && plan.CheckNames() != nil
 }
 
 func (k kind[T]) parseAll(own []sim.Scenario, texts []string) ([]T, error) {

@@ -6,6 +6,8 @@ import (
 	"strings"
 	"testing"
 
+	"gonum.org/v1/gonum/stat/distuv"
+
 	"github.com/ratebench/ratebench/estimators/histogram"
 	"github.com/ratebench/ratebench/sim"
 	"github.com/ratebench/ratebench/sim/truths"
@@ -34,4 +36,22 @@ func TestFlagsNameAProgramsOwnThings(t *testing.T) {
 	bench(nil, "fit --estimator slow", data).want(t, exitUsage, "unknown estimator")
 	bench(nil, "fit --estimator mine.R", data).want(t, exitUsage, "r:file=mine.R")
 	bench(nil, "fit --noise poisson", data).want(t, exitUsage, "discrete")
+}
+
+func TestAFlagRefusesANameOfTwoThings(t *testing.T) {
+	t.Parallel()
+	study := func(name string, width float64) sim.Scenario {
+		box := func([]float64) (func(float64) float64, error) {
+			return distuv.Uniform{Min: -width, Max: width}.Prob, nil
+		}
+		return sim.Scenario{
+			Name: name, Sizes: []int{10}, Replicates: 2, Estimators: []sim.Estimator{sim.Func("box", box)},
+			Truths: []sim.Truth{sim.LabeledTruth{Label: "bell", Truth: truths.Normal(0, width)}},
+		}
+	}
+	const run = "run --sizes 10 --replicates 2 --formats none "
+	alike, unlike := []sim.Scenario{study("a", 1), study("b", 1)}, []sim.Scenario{study("a", 1), study("b", 2)}
+	bench(alike, run+"--truth bell --estimator box --out", t.TempDir()).want(t, exitOK)
+	bench(unlike, run+"--truth bell --estimator kde").want(t, exitUsage, "--truth bell is one thing in the scenario a and another in b")
+	bench(unlike, run+"--truth normal --estimator box").want(t, exitUsage, "--estimator box is one thing")
 }
