@@ -286,6 +286,21 @@ func TestJumpsOfOpaqueEstimatesAreFound(t *testing.T) {
 	}
 }
 
+// Boxes that barely overlap leave steps far narrower than a panel. Without the
+// search for them, ISE is 0.5% too small here.
+func TestHiddenStepsLeaveNoBias(t *testing.T) {
+	normal, got, want := truths.Normal(0, 1), 0.0, 0.0
+	for replicate := 1; replicate <= testenv.Pick(20, 400); replicate++ {
+		s := testenv.Draw(t, normal, 70, replicate)
+		e := testenv.Fit(t, kernel.KDE{Kernel: kernel.Uniform, H: bandwidth.Fixed(0.05)}, s)
+		got += testenv.Measure(t, metrics.ISE, normal, struct{ sim.Estimate }{e}, s)
+		want += testenv.Measure(t, metrics.ISE, normal, e, s)
+	}
+	if math.Abs(got/want-1) > 0.0015 {
+		t.Errorf("ISE adds up to %g, and with the estimate's shape to %g", got, want)
+	}
+}
+
 func TestTinyDistancesKeepTheirDigits(t *testing.T) {
 	s := testenv.Sample(t, 0.5)
 	e := testenv.Fit(t, kernel.KDE{Kernel: kernel.Laplace, H: bandwidth.Fixed(0.02)}, s)

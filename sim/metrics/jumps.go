@@ -2,6 +2,7 @@ package metrics
 
 import (
 	"math"
+	"slices"
 
 	"github.com/ratebench/ratebench/internal/numeric"
 )
@@ -59,4 +60,41 @@ func (m *measurer) cutAtJumps(small float64) {
 		}
 		open = narrowed
 	}
+}
+
+// teeth is how many more points are tried in a level panel. The area that stays
+// hidden falls with the square of their number.
+const teeth = 12
+
+// cutAtHiddenSteps looks between the nodes of the panels on which an opaque
+// estimate is level and positive, and reports whether it cut any at a step. Two
+// boxes that barely overlap, or barely fail to, leave a narrow step far from any
+// observation. Missing those would make every distance too small on average.
+func (m *measurer) cutAtHiddenSteps() bool {
+	if len(m.sorted) == 0 {
+		return false
+	}
+	b, faint := &m.batch, m.loss.encode(1e-100/m.unit) // underflow makes steps of its own
+	b.x, m.level = b.x[:0], m.level[:0]
+	for i := range m.panels {
+		if p := &m.panels[i]; !p.combed && p.g[2] > faint && p.isLevel() && p.b-p.a > 4*teeth*floorWidth(m.unit, p.a) {
+			p.combed, m.level = true, append(m.level, i)
+			for k := range teeth {
+				b.x = append(b.x, p.at((float64(k)+0.5)/teeth))
+			}
+		}
+	}
+	if len(b.x) == 0 {
+		return false
+	}
+	b.g = numeric.Resize(b.g, len(b.x))
+	m.estimate.Density(b.g, b.x)
+	for j, i := range m.level {
+		level := m.loss.decode(m.panels[i].g[2])
+		differs := func(g float64) bool { return math.Abs(g-level) > 1e-6*level }
+		if k := slices.IndexFunc(b.g[j*teeth:][:teeth], differs); k >= 0 {
+			m.cut(i, b.x[j*teeth+k], fresh)
+		}
+	}
+	return len(m.pending) > 0
 }

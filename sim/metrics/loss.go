@@ -41,6 +41,14 @@ func (l loss) encode(density float64) float64 {
 	return density
 }
 
+// decode undoes encode.
+func (l loss) decode(v float64) float64 {
+	if l.takesLogs() {
+		return math.Exp(v)
+	}
+	return v
+}
+
 func (l loss) at(f, g float64) float64 {
 	if l == absolute {
 		return math.Abs(g - f) // apart, so that this case inlines

@@ -36,6 +36,7 @@ type verdict struct {
 	guess   float64 // doubt that halving cannot remove
 	excess  float64 // the integral of g - f, unless the loss takes logs
 	byMass  bool    // the value comes from the truth's mass, not from the nodes
+	combed  bool    // it has been searched for hidden steps
 }
 
 // at returns the point the fraction t along p.
@@ -44,6 +45,12 @@ func (p *panel) at(t float64) float64 { return p.a + (p.b-p.a)*t }
 // differences returns g - f at the nodes.
 func (p *panel) differences() [5]float64 {
 	return [5]float64{p.g[0] - p.f[0], p.g[1] - p.f[1], p.g[2] - p.f[2], p.g[3] - p.f[3], p.g[4] - p.f[4]}
+}
+
+// isLevel reports whether the estimate is the same at all nodes.
+func (p *panel) isLevel() bool {
+	g := &p.g
+	return g[0] == g[2] && g[1] == g[2] && g[3] == g[2] && g[4] == g[2]
 }
 
 // isSliver reports whether p lies between two edges that differ only by
@@ -108,7 +115,7 @@ func (m *measurer) assess(p *panel, from, to int) {
 		empty = math.Inf(-1)
 	}
 	// In a gap of a declared estimate, the truth's mass is all there is to know.
-	if mass := p.cdfB - p.cdfA; g[2] == empty && *g == [5]float64{empty, empty, empty, empty, empty} && len(m.sorted) == 0 && m.loss.isMassWhereEmpty() && mass > 1e4*cdfNoise {
+	if mass := p.cdfB - p.cdfA; g[2] == empty && p.isLevel() && len(m.sorted) == 0 && m.loss.isMassWhereEmpty() && mass > 1e4*cdfNoise {
 		p.value, p.excess, p.byMass = mass, -mass, true
 		return
 	}

@@ -17,6 +17,7 @@ type quadrature struct {
 	panels  []panel
 	pending []int // the panels that await their nodes
 	jumps   []jump
+	level   []int // the panels being searched for hidden steps
 	batch   batch
 	probed  int       // the index in the sample at which the last panel ended
 	cuts    []float64 // new edges
@@ -64,7 +65,8 @@ var errUnsettled = errors.New("unsettled")
 func (m *measurer) layPanels(edges []float64) {
 	m.cdf = numeric.Resize(m.cdf, len(edges))
 	m.law.CDF(m.cdf, edges)
-	m.panels, m.pending = slices.Grow(m.panels[:0], len(edges)), m.pending[:0]
+	m.panels = slices.Grow(m.panels[:0], len(edges))
+	m.pending, m.cuts, m.halves = m.pending[:0], m.cuts[:0], m.halves[:0] // the last estimate may have panicked
 	done := m.direct.stretches
 	done = done[sort.Search(len(done), func(i int) bool { return done[i].hi >= edges[0] }):]
 	for i, b := range edges[1:] {
@@ -117,6 +119,8 @@ func (m *measurer) refine(tol, slack float64) (float64, error) {
 			return 0, errInfinite
 		case settled && guess > max(allowed, 1e-3*total):
 			return 0, errors.New("the estimate has a pole, or a peak too narrow to integrate")
+		case settled && len(m.panels) <= maxPanels && m.cutAtHiddenSteps():
+			continue
 		case settled:
 			return total, nil
 		case len(m.panels) > maxPanels || math.IsNaN(doubt+total):
@@ -147,7 +151,7 @@ func (m *measurer) rounding() float64 {
 
 // split divides each panel that has more doubt or scatter than this.
 func (m *measurer) split(doubt, scatter float64) {
-	m.pending, m.cuts, m.halves, m.jumps = m.pending[:0], m.cuts[:0], m.halves[:0], m.jumps[:0]
+	m.jumps = m.jumps[:0]
 	for i := range len(m.panels) {
 		if m.panels[i].doubt <= doubt && m.panels[i].scatter <= scatter {
 			continue
@@ -161,12 +165,20 @@ func (m *measurer) split(doubt, scatter float64) {
 		m.halve(i)
 	}
 	m.cutAtJumps(doubt / 2)
+}
+
+// completeCuts gives the truth's CDF to the panels on each side of the new edges.
+func (m *measurer) completeCuts() {
+	if len(m.cuts) == 0 {
+		return
+	}
 	m.cdf = numeric.Resize(m.cdf, len(m.cuts))
 	m.law.CDF(m.cdf, m.cuts)
 	for k, c := range m.cdf {
 		left, right := &m.panels[m.halves[k][0]], &m.panels[m.halves[k][1]]
 		left.cdfB, right.cdfA, right.cdfB = c, c, left.cdfB
 	}
+	m.cuts, m.halves = m.cuts[:0], m.halves[:0]
 }
 
 // halve cuts panel i in the middle. The halves keep the nodes, as their nodes 0, 2 and 4.
@@ -194,6 +206,7 @@ func (m *measurer) cut(i int, x float64, missing nodes) {
 
 // complete evaluates the missing nodes of the pending panels, in one batch.
 func (m *measurer) complete() error {
+	m.completeCuts()
 	b, probes := &m.batch, m.probes()
 	x := slices.Grow(b.x[:0], (5+probes)*len(m.pending))
 	for _, i := range m.pending {
@@ -230,5 +243,6 @@ func (m *measurer) complete() error {
 		}
 		next += probes
 	}
+	m.pending = m.pending[:0]
 	return nil
 }
