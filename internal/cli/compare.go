@@ -32,7 +32,7 @@ func (a *app) compareCommand() *cobra.Command {
 smaller changes show. An estimator whose options change needs the same label= in both.
 
 Exit status: 0 no regression; 1 errors over 1% worse beyond chance, new failures or
-infinities, a lost verdict, missing cells, or too few replicates to see the errors double;
+infinities, a lost verdict, missing cells, or too few replicates to rule out a doubling;
 2 bad usage or input; 3 a run is incomplete.`,
 		Example: a.examples(`bench compare results/baseline results/nightly
 bench compare before after --markdown summary.md --junit gate.xml --max-slowdown 2`),

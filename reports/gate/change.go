@@ -21,9 +21,12 @@ const (
 	// threshold, and so is caught nine times in ten.
 	powerMargin = 1.2816
 
-	// mostUnseen is the growth of an estimator's errors that must be detectable, if
-	// they are to pass.
+	// mostUnseen is the growth of an estimator's errors that must be detectable, or
+	// else ruled out by their interval, if they are to pass.
 	mostUnseen = 1.0
+
+	// With fewer replicates than this, skewed errors too often miss their interval.
+	fewestForInterval = 10
 )
 
 // Changes are tested at three levels. Metrics are never pooled, nor are
@@ -162,10 +165,13 @@ func (c *Comparison) listChanges(group *node) {
 	}
 }
 
-// blind reports whether the errors could have doubled unseen. On the same samples
-// that matters only if they seem worse.
+// blind reports whether a regression could have gone unseen: the test is too weak
+// to catch a doubling, and the errors' interval either reaches that far or lies
+// wholly among changes that count. On the same samples they must also seem worse.
 func (n *node) blind() bool {
-	suspect := n.independent || n.difference > leastChange*float64(n.cells)
+	seen := n.change()
+	reassuring := n.freedom+1 >= fewestForInterval && seen.High < mostUnseen && seen.Low <= leastChange
+	suspect := !reassuring && (n.independent || n.difference > leastChange*float64(n.cells))
 	return suspect && n.direction == Unsettled && n.detectable(upperQuantile) > mostUnseen
 }
 

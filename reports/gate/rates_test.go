@@ -276,6 +276,40 @@ func TestTheDetectableChangeIsHonest(t *testing.T) {
 	}
 }
 
+// One cell of skewed errors, with another seed, gives the test its least power.
+func TestAWeakTestPassesOnlyWhatItsIntervalClears(t *testing.T) {
+	const trials = 400
+	r := rand.New(rand.NewPCG(1, 2))
+	passes := func(replicates int, growth float64, draw func() float64) (count int) {
+		for range trials {
+			a, b := make([]float64, replicates), make([]float64, replicates)
+			for i := range a {
+				a[i], b[i] = draw(), growth*draw()
+			}
+			n := node{evidence: evidence{independent: true}}
+			n.measure(a, b, false)
+			if n.judge(20); n.direction != Worse && !n.blind() {
+				count++
+			}
+		}
+		return count
+	}
+	for name, draw := range map[string]func() float64{
+		"lognormal":   func() float64 { return math.Exp(0.3 * r.NormFloat64()) },
+		"exponential": r.ExpFloat64,
+		"χ²":          func() float64 { return math.Pow(r.NormFloat64(), 2) },
+	} {
+		for _, replicates := range []int{3, 10, 30, 100} {
+			if count := passes(replicates, 2, draw); count > trials/10 {
+				t.Errorf("%s errors, %d replicates: a doubling passed %d times in %d", name, replicates, count, trials)
+			}
+		}
+		if count := passes(100, 1, draw); count < trials*8/10 {
+			t.Errorf("%s errors, 100 replicates: no change passed only %d times in %d", name, count, trials)
+		}
+	}
+}
+
 func ExampleCompare() {
 	folder, err := os.MkdirTemp("", "gate")
 	if err != nil {
