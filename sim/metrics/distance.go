@@ -90,6 +90,7 @@ func (d Distance) For(t sim.Truth) (sim.Score, error) {
 		return nil, err
 	}
 	m := &measurer{truth: truth, window: d.window(), loss: d.loss()}
+	m.faint = truth.mass(m.window.lo, m.window.hi) < faintMass
 	if err := truth.checkWindow(m.window); err != nil {
 		return nil, err
 	}

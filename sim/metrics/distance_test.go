@@ -311,6 +311,44 @@ func TestTinyDistancesKeepTheirDigits(t *testing.T) {
 	}
 }
 
+func TestWindowBeyondTheEstimateHasTheTruthsTail(t *testing.T) {
+	s := testenv.Sample(t, 0.5)
+	e := testenv.Fit(t, histogram.Histogram{H: bandwidth.Fixed(1)}, s)
+	for _, m := range []metrics.Distance{metrics.L1, metrics.Hellinger, metrics.ReverseKL, metrics.ReversePearson} {
+		for _, to := range []float64{10, inf} {
+			if got, want := testenv.Measure(t, m.Over(9, to), truths.Normal(0, 1), e, s), phi(-9)-phi(-to); !near(got, want) {
+				t.Errorf("%s from 9 to %g = %g, want %g", m.Name(), to, got, want)
+			}
+		}
+	}
+	for _, from := range []float64{6.9, 9} {
+		if got, want := testenv.Measure(t, metrics.ISE.Over(from, inf), truths.Normal(0, 1), e, s), math.Erfc(from)/(4*math.SqrtPi); !near(got, want) {
+			t.Errorf("ISE from %g on = %g, want %g", from, got, want)
+		}
+	}
+	if got := testenv.Measure(t, metrics.L1.Over(1e15, inf), truths.Cauchy(0, 1), e, s); !near(got, 1e-15/math.Pi) {
+		t.Errorf("L1 in the Cauchy's far tail = %g", got)
+	}
+}
+
+// Far from zero, hundreds of the steps are too narrow for nodes.
+func TestShiftLeavesTheDistanceOfSteps(t *testing.T) {
+	const shift = 1 << 26
+	x, _ := testenv.Draw(t, truths.Normal(shift, 1), 30000, 1).Values(nil)
+	measure := func(centre float64) float64 {
+		s := testenv.Sample(t, x...)
+		e := testenv.Fit(t, kernel.KDE{Kernel: kernel.Uniform, H: bandwidth.Fixed(0.5)}, s)
+		return testenv.Measure(t, metrics.ReversePearson.Over(centre-2, centre+2), truths.Normal(centre, 1), e, s)
+	}
+	got := measure(shift)
+	for i := range x {
+		x[i] -= shift
+	}
+	if want := measure(0); !near(got, want) {
+		t.Errorf("the divergence is %g, and %g at zero", got, want)
+	}
+}
+
 func TestSignedErrors(t *testing.T) {
 	exponential, s := truths.Exponential(1), testenv.Sample(t, 0.25, 0.5, 1.5, 5.75)
 	for _, c := range []struct {

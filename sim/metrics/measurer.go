@@ -16,6 +16,7 @@ import (
 type measurer struct {
 	truth  *surveyed
 	window interval
+	faint  bool // the window holds less than faintMass
 	loss   loss
 
 	// The estimate being measured.
@@ -39,6 +40,10 @@ type measurer struct {
 
 // tolerance is the doubt allowed in an integral, as a fraction of it.
 const tolerance = 3e-4
+
+// faintMass is so little of the truth that its CDF may lack the digits, and its
+// own edges may not reach far enough. Such a window is covered with panels.
+const faintMass = 1e-6
 
 var (
 	errNoDensity = sim.Unsupported("the estimate has no density; only ks applies to it")
@@ -101,7 +106,7 @@ func (m *measurer) generalIntegral(s *sim.Sample) (float64, error) {
 		}
 	}
 	over := m.window
-	if m.loss.isMassWhereEmpty() {
+	if m.loss.isMassWhereEmpty() && !m.faint {
 		over = interval{m.window.clamp(m.shape.Lo), m.window.clamp(m.shape.Hi)}
 	}
 	m.sumSteps()
@@ -109,10 +114,7 @@ func (m *measurer) generalIntegral(s *sim.Sample) (float64, error) {
 	edges := m.layEdges(over)
 	first, last := edges[0], edges[len(edges)-1]
 
-	total := m.direct.integral
-	if m.loss.isMassWhereEmpty() {
-		total += m.truth.mass(m.window.lo, over.lo) + m.truth.mass(over.hi, m.window.hi)
-	}
+	total := m.direct.integral + m.truth.mass(m.window.lo, over.lo) + m.truth.mass(over.hi, m.window.hi)
 	for _, tail := range []struct{ edge, end float64 }{{first, over.lo}, {last, over.hi}} {
 		rest, err := m.beyond(tail.edge, tail.end)
 		if err != nil {
@@ -250,6 +252,9 @@ func (m *measurer) missesEnd(s *sim.Sample) bool {
 func (m *measurer) layEdges(over interval, extra ...float64) []float64 {
 	edges := append(append(m.unsorted[:0], m.shape.Breaks...), m.shape.Marks...)
 	edges = finite(append(edges, m.shape.Lo, m.shape.Hi))
+	if m.faint {
+		edges = finite(append(edges, over.lo, over.hi))
+	}
 	lo, hi := m.truth.edges[0], m.truth.edges[len(m.truth.edges)-1]
 	if len(edges) > 0 {
 		lo, hi = slices.Min(edges), slices.Max(edges)
@@ -260,12 +265,12 @@ func (m *measurer) layEdges(over interval, extra ...float64) []float64 {
 		ratio = 4
 	}
 	// The marks of a normal mixture span it.
-	reaches := m.shape.Scale == 0 || m.loss.takesLogs()
+	reaches := m.shape.Scale == 0 || m.loss.takesLogs() || m.faint
 	for r, k := max(hi-lo, m.truth.iqr), 1.0; k <= 0x1p40 && reaches; k *= ratio {
-		if m.shape.Lo < lo {
+		if m.shape.Lo < lo || m.faint {
 			edges = append(edges, lo-r*k)
 		}
-		if m.shape.Hi > hi {
+		if m.shape.Hi > hi || m.faint {
 			edges = append(edges, hi+r*k)
 		}
 	}

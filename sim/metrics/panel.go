@@ -115,7 +115,7 @@ func (m *measurer) assess(p *panel, from, to int) {
 		empty = math.Inf(-1)
 	}
 	// In a gap of a declared estimate, the truth's mass is all there is to know.
-	if mass := p.cdfB - p.cdfA; g[2] == empty && p.isLevel() && len(m.sorted) == 0 && m.loss.isMassWhereEmpty() && mass > 1e4*cdfNoise {
+	if mass := p.cdfB - p.cdfA; g[2] == empty && p.isLevel() && len(m.sorted) == 0 && m.loss.isMassWhereEmpty() && mass > reliableMass {
 		p.value, p.excess, p.byMass = mass, -mass, true
 		return
 	}
@@ -195,8 +195,13 @@ func (m *measurer) effect(p *panel, f, rise float64) (most float64) {
 	return most
 }
 
-// cdfNoise is the error allowed for in a difference of the truth's CDF.
-const cdfNoise = 1e-13
+const (
+	// cdfNoise is the error allowed for in a difference of the truth's CDF.
+	cdfNoise = 1e-13
+
+	// reliableMass is the least such difference that is right within the tolerance.
+	reliableMass = 1e4 * cdfNoise
+)
 
 // settle gives a value to a panel too narrow to halve. The truth's mass there
 // is known even if its density is not, which is what settles poles.
@@ -224,5 +229,19 @@ func (m *measurer) settle(p *panel) {
 	// All that takes the estimate to be level here.
 	if highest := slices.Max(g[:]); highest > 1.1*slices.Min(g[:]) {
 		p.guess = w * m.loss.at(m.loss.encode(highest/2), m.loss.encode(highest))
+	}
+}
+
+// settleSliver gives p no value, unless the truth has a pole there whose mass
+// the estimate cannot match.
+func (m *measurer) settleSliver(p *panel) {
+	const pole = 1024 // times the truth's usual density
+	mass := p.cdfB - p.cdfA
+	*p = panel{a: p.a, b: p.b, next: p.next}
+	if mass*m.truth.iqr > pole*floorWidth(m.unit, p.a) {
+		p.excess = -mass
+		if m.loss.isMassWhereEmpty() {
+			p.value = mass
+		}
 	}
 }

@@ -226,10 +226,7 @@ func (m *measurer) complete() error {
 		p := &m.panels[i]
 		stride := int(p.missing)
 		if p.missing = 0; nodes(stride) == fresh && m.isSliver(p) {
-			*p = panel{a: p.a, b: p.b, next: p.next, verdict: verdict{excess: p.cdfA - p.cdfB}}
-			if m.loss.isMassWhereEmpty() {
-				p.value = -p.excess
-			}
+			m.settleSliver(p)
 			continue
 		}
 		for k := stride - 1; k < 5; k += stride {
