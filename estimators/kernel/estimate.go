@@ -160,7 +160,8 @@ func (e *estimate) scaled(factors, exponents, x []float64) {
 
 // addImages adds the sum at each mirror image of x to factor·e^exponent.
 func (e *estimate) addImages(x, factor, exponent float64) (float64, float64) {
-	// x itself comes first, and no image is nearer to the data.
+	// No image is nearer to the data than x, and one further than limit adds
+	// nothing beside it. The first image is x itself.
 	limit, v := e.distance(x)+1.8*e.kernel.reach*e.h, e.image[:]
 	if e.kernel.lobes == nil && x-e.bounds.lo > limit && e.bounds.hi-x > limit {
 		return factor, exponent

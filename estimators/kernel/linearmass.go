@@ -54,6 +54,8 @@ func (l *linear) AddNegativeMass(dst, x []float64) {
 	}
 }
 
+// tabulated returns the correction, whose cells end at every break and cover the
+// reach of each end.
 func (l *linear) tabulated() *correction {
 	if l.correction != nil {
 		return l.correction
@@ -80,12 +82,11 @@ func (l *linear) tabulated() *correction {
 // integrate returns, for each stretch within one cell, the integral of the
 // correction by a Gauss rule, and twice that of the estimate's negative part.
 func (l *linear) integrate(from, to []float64) (added, negative []float64) {
-	const gauss = 0.28867513459481287 // 1/√12
 	var near []int
 	var x []float64
 	for i, a := range from {
 		if width := to[i] - a; width > 0 && l.depth(a+width/2) < l.reach {
-			near, x = append(near, i), append(x, a+width*(0.5-gauss), a+width*(0.5+gauss))
+			near, x = append(near, i), append(x, a+width*(0.5-piecewise.GaussOffset), a+width*(0.5+piecewise.GaussOffset))
 		}
 	}
 	plain := make([]float64, len(x))

@@ -55,10 +55,11 @@ func (e *estimate) CDF(dst, x []float64) {
 	}
 }
 
-// roots is √b·u, as a [piecewise.ScaledFunc].
+// roots is √b·u, as a [piecewise.ScaledFunc]. At p and q ≥ p bandwidths from the
+// ends of a gap, where v is near and far, it is (near·sinh q + far·sinh p)/sinh(p+q).
 func (e *estimate) roots(factors, exponents, x []float64) {
-	// With the distances p ≤ q to the two ends of a gap, these are v at the
-	// farther end, e^(p-q) and e^(-2p).
+	const belowRounding = 40 // as a negative exponent
+	// These are far, e^(p-q) and e^(-2p).
 	var farther, ratios, toNear [piecewise.Batch]float64
 	next, perB := e.next, 1/e.b
 	for i, at := range x {
@@ -77,11 +78,11 @@ func (e *estimate) roots(factors, exponents, x []float64) {
 		}
 		factors[i], exponents[i], ratios[i], toNear[i] = near, -p, math.Inf(-1), math.Inf(-1)
 		switch {
-		case q < 1e-100 || q > 1e100:
-		case q < 0.25:
+		case q < 1e-100 || q > 1e100: // a tie or a tail: the nearer end is all
+		case q < 0.25: // exponentials would cancel
 			factors[i], exponents[i] = (near*smallSinh(q)+far*smallSinh(p))/smallSinh(p+q), 0
-		case q-p < 40:
-			farther[i], ratios[i], toNear[i] = far, p-q, -2*min(p, 40)
+		case q-p < belowRounding:
+			farther[i], ratios[i], toNear[i] = far, p-q, -2*min(p, belowRounding)
 		}
 	}
 	e.next = next

@@ -61,6 +61,7 @@ func (l *levelled) missed(k exactKernel, outwards float64) (flats []flat) {
 	for _, run := range l.grid.Runs {
 		for i := 1; i+2 < len(run.Y); i++ {
 			y := (*[4]float64)(run.Y[i-1:])
+			// A shoulder: the middle one of three falls is by far the least.
 			before, fall, after := outwards*(y[0]-y[1]), outwards*(y[1]-y[2]), outwards*(y[2]-y[3])
 			if !(0 < fall && fall < before && fall <= after && 6*fall < before+after) {
 				continue
@@ -80,8 +81,9 @@ func (l *levelled) missed(k exactKernel, outwards float64) (flats []flat) {
 					first, last = min(first, j), j+1
 				}
 			}
-			if first < last { // a cubic returns to its middle level √3 times as far out
-				more := (x[last] - x[first]) * 0.37
+			if first < last {
+				// A cubic returns to its middle level √3 times as far out as it turns.
+				more := (x[last] - x[first]) * 0.37 // (√3 - 1)/2
 				flats = append(flats, flat{x[first] - more, x[last] + more, (g[first] + g[last]) / 2})
 			}
 		}

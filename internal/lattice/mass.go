@@ -4,20 +4,22 @@ import (
 	"math"
 	"sort"
 
+	"github.com/ratebench/ratebench/internal/numeric"
 	"github.com/ratebench/ratebench/internal/piecewise"
 )
 
 // CDF sets dst[i] to the mass up to x[i].
 func (c *Curve) CDF(dst, x []float64) {
 	var room [6]float64
-	// overlap is the integral up to node k, in steps, less the values before it.
+	// overlap is the integral up to node k, in steps, less the values before it:
+	// the end terms of the Euler-Maclaurin formula, which are exact for quintics.
 	overlap := func(values []float64, k int) float64 {
 		y := around(values, k, &room)
 		return y[2]/2 + (82*(y[1]-y[3])-11*(y[0]-y[4]))*(1.0/1440)
 	}
 	if c.before == nil {
 		c.before = c.accumulate(func(y []float64, from, to int) float64 {
-			return plainSum(y[from:to]) + overlap(y, to) - overlap(y, from)
+			return numeric.Sum(y[from:to]) + overlap(y, to) - overlap(y, from)
 		})
 	}
 	for i, v := range x {
@@ -26,19 +28,12 @@ func (c *Curve) CDF(dst, x []float64) {
 			// A Gauss rule that is exact for quintics.
 			const side = 0.1127016653792583 // (1 - √0.6)/2
 			values, from := c.Values.Runs[r].Y, k-k%totalStride
-			whole := c.before[r][k/totalStride] + plainSum(values[from:k]) + overlap(values, k) - overlap(values, from)
+			whole := c.before[r][k/totalStride] + numeric.Sum(values[from:k]) + overlap(values, k) - overlap(values, from)
 			y := around(values, k, &room)
 			dst[i] = c.Values.Step * (whole + t*(5*(quintic(y, side*t)+quintic(y, (1-side)*t))+8*quintic(y, t/2))/18)
 		}
 	}
 	piecewise.AddSpikes(dst, x, c.Spikes)
-}
-
-func plainSum(y []float64) (sum float64) {
-	for _, v := range y {
-		sum += v
-	}
-	return sum
 }
 
 // AddNegativeMass adds to dst[i] a bound on the negative mass up to x[i]. The
@@ -59,8 +54,8 @@ func (c *Curve) AddNegativeMass(dst, x []float64) {
 	}
 }
 
-// deficit bounds the negative mass between two nodes, in steps, by the negative
-// parts at both ends of each step. That leaves room for dips between nodes.
+// deficit bounds the negative mass between two nodes, in steps, by twice the
+// trapezoidal rule. That leaves room for dips between nodes.
 func deficit(y []float64, from, to int) (sum float64) {
 	for _, v := range y[from:to] {
 		sum += math.Abs(v) - v

@@ -4,6 +4,7 @@ import (
 	"math"
 
 	"github.com/ratebench/ratebench/internal/numeric"
+	"github.com/ratebench/ratebench/internal/piecewise"
 	"github.com/ratebench/ratebench/sim"
 )
 
@@ -67,10 +68,11 @@ func (m *measurer) sumSteps() {
 	if !m.sketched || over.lo >= over.hi {
 		return
 	}
-	const gauss = 0.28867513459481287 // 1/√12
+	const gauss = piecewise.GaussOffset
 	b, c := &m.batch, (*cell)(nil)
 	for breaks := m.shape.Breaks; len(breaks) > 1; breaks = breaks[len(b.x)/2:] {
-		// Each step has two places in the batch.
+		// Each step has two places in the batch. The heights arrive in the upper half
+		// of b.g, and are spread from the bottom up. NaN marks a step that is not taken.
 		n := 2 * min(len(breaks)-1, chunk)
 		b.x, b.g, b.plainF = numeric.Resize(b.x, n), numeric.Resize(b.g, n), numeric.Resize(b.plainF, n)
 		for i := range n / 2 {
@@ -93,6 +95,7 @@ func (m *measurer) sumSteps() {
 		}
 		for i := range n / 2 {
 			left, right := b.plainF[2*i], b.plainF[2*i+1]
+			// The line misses the step by gap in the middle, and by gap ± swing at the ends.
 			gap, swing := math.Abs(b.g[2*i]-(left+right)/2), math.Abs(right-left)*(1/(4*gauss))
 			mean := gap
 			if m.loss != absolute {

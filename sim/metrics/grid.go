@@ -6,8 +6,12 @@ import (
 	"slices"
 
 	"github.com/ratebench/ratebench/internal/lattice"
+	"github.com/ratebench/ratebench/internal/numeric"
 	"github.com/ratebench/ratebench/sim"
 )
+
+// gregoryExcess is 1 less the weight of each of the three nodes at an end.
+var gregoryExcess = [...]float64{5.0 / 8, -1.0 / 6, 1.0 / 24}
 
 // sumGrid takes the plain runs by the trapezoidal rule, with Gregory's terms at their ends.
 func (m *measurer) sumGrid() {
@@ -20,9 +24,7 @@ func (m *measurer) sumGrid() {
 			f := m.sketch.onGrid(b, grid, run.First+from, len(g))
 			if m.loss.takesLogs() {
 				m.loss.losses(b, f, g)
-				for _, loss := range b.loss {
-					sum += loss
-				}
+				sum += numeric.Sum(b.loss)
 			} else {
 				sum += m.loss.sum(f, g)
 			}
@@ -31,10 +33,10 @@ func (m *measurer) sumGrid() {
 			}
 		}
 		last := len(run.Y) - 1
-		for k, excess := range [...]float64{5.0 / 8, -1.0 / 6, 1.0 / 24} {
+		for k, excess := range gregoryExcess {
 			sum -= excess * (m.lossAt(grid, run, k) + m.lossAt(grid, run, last-k))
 		}
-		if sum < math.Inf(1) {
+		if sum < math.Inf(1) { // or else the panels must judge it
 			m.direct.add(grid.Node(run.First), grid.Node(run.First+last), sum*grid.Step)
 		}
 	}
@@ -54,7 +56,10 @@ func (m *measurer) screenGrid() {
 		interval
 		largest float64
 	}
-	const nodes = 256
+	const (
+		nodes = 256 // in a stretch
+		short = 0.8 // the grid is too fine for a peak to rise by a quarter between nodes
+	)
 	var stretches []stretch
 	largest := 0.0
 	for grid, run := range m.plainRuns() {
@@ -70,7 +75,7 @@ func (m *measurer) screenGrid() {
 		}
 	}
 	for _, s := range stretches {
-		if s.largest < 0.8*largest {
+		if s.largest < short*largest {
 			m.direct.add(s.lo, s.hi, 0)
 		}
 	}
@@ -80,7 +85,10 @@ func (m *measurer) screenGrid() {
 // plainRuns yields the parts of the estimate's grid on whose scale the truth is smooth.
 func (m *measurer) plainRuns() iter.Seq2[sim.Grid, sim.Run] {
 	return func(yield func(sim.Grid, sim.Run) bool) {
-		const fewestNodes, clearance = 24, 32
+		const (
+			fewestNodes = 24 // in a run worth its end terms
+			clearance   = 32 // nodes left to the panels at an end of a smooth stretch
+		)
 		grid, over := m.grid()
 		if grid.Runs == nil {
 			return

@@ -16,6 +16,10 @@ type jump struct {
 	lo, hi, gLo, gHi float64
 }
 
+// nearlyAll is the share of a change that must lie in one part of a stretch for
+// it to be taken as a jump.
+const nearlyAll = 0.9
+
 // suspect returns the quarter of panel i that holds nearly all of the estimate's
 // change there, if one does.
 func (m *measurer) suspect(i int) (_ jump, ok bool) {
@@ -27,7 +31,7 @@ func (m *measurer) suspect(i int) (_ jump, ok bool) {
 			at, most = k, change
 		}
 	}
-	return jump{i, m.node(p, at), m.node(p, at+1), p.g[at], p.g[at+1]}, most > 0.9*all
+	return jump{i, m.node(p, at), m.node(p, at+1), p.g[at], p.g[at+1]}, most > nearlyAll*all
 }
 
 // cutAtJumps bisects each of m.jumps until its area is below small, or it turns
@@ -49,7 +53,7 @@ func (m *measurer) cutAtJumps(small float64) {
 				j.lo, j.gLo = b.x[i], b.g[i]
 			}
 			switch height, width := math.Abs(j.gHi-j.gLo), j.hi-j.lo; {
-			case !(height > 0.9*whole):
+			case !(height > nearlyAll*whole):
 				m.halve(j.panel)
 			case height*width > small && width > 4*floorWidth(m.unit, j.lo):
 				narrowed = append(narrowed, j)

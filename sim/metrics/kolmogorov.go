@@ -25,16 +25,7 @@ func (m *measurer) kolmogorov(e sim.Estimate, s *sim.Sample) (float64, error) {
 	}
 	over := interval{line.lo, m.window.hi}
 	if hasCDF && len(m.shape.Spikes) == 0 {
-		over = m.window
-	}
-	if hasCDF && m.shape.Signed && s != nil && len(m.shape.Spikes) == 0 {
-		// Its ripples may go on for ever. If they are all that lies well beyond the
-		// data, they only fade there, and so does the gap.
-		lo, hi := s.Range()
-		reach := 128 * m.shape.Width
-		if reach > 0 && math.Abs(valueAt(cdf.CDF, lo-reach))+math.Abs(1-valueAt(cdf.CDF, hi+reach)) < 1e-4 {
-			over = interval{m.window.clamp(min(lo, m.window.hi) - reach), m.window.clamp(max(hi, m.window.lo) + reach)}
-		}
+		over = m.withoutRipples(cdf, s)
 	}
 	edges := m.layEdges(over, m.window.lo)
 	start := -m.truth.mass(line.lo, edges[0])
@@ -47,6 +38,22 @@ func (m *measurer) kolmogorov(e sim.Estimate, s *sim.Sample) (float64, error) {
 		largest, _, err = m.largestGap(edges, start, max(needed, 1e-7))
 	}
 	return largest, err
+}
+
+// withoutRipples returns the part of the window that can hold the largest gap. A
+// signed estimate's ripples may go on for ever. If they are all that lies well
+// beyond the data, they only fade there, and so does the gap.
+func (m *measurer) withoutRipples(e sim.CDFer, s *sim.Sample) interval {
+	const widths, onlyRipples = 128, 1e-4
+	reach, w := widths*m.shape.Width, m.window
+	if !m.shape.Signed || s == nil || reach == 0 {
+		return w
+	}
+	lo, hi := s.Range()
+	if beyond := math.Abs(valueAt(e.CDF, lo-reach)) + math.Abs(1-valueAt(e.CDF, hi+reach)); !(beyond < onlyRipples) {
+		return w
+	}
+	return interval{w.clamp(min(lo, w.hi) - reach), w.clamp(max(hi, w.lo) + reach)}
 }
 
 // windowIsPlain reports whether there is a window with so few of a smooth

@@ -36,7 +36,8 @@ const (
 // integrate refines panels between the edges until their doubt is within tol of
 // their value, and passes them to visit, chunk by chunk. For L1 it goes from left
 // to right. Other losses may gather in the bulk and leave the tails little to
-// add, so they begin there.
+// add, so they begin there. Each chunk may also take its share of tol times the
+// value known so far, which at most doubles the doubt of the whole.
 func (m *measurer) integrate(edges []float64, tol float64, visit func([]panel)) error {
 	all, known := len(edges)-1, m.direct.integral
 	chunks, first := (all+chunk-1)/chunk, 0
@@ -126,6 +127,7 @@ func (m *measurer) refine(tol, slack float64) (float64, error) {
 		case len(m.panels) > maxPanels || math.IsNaN(doubt+total):
 			return 0, errUnsettled
 		}
+		// Split the panels that have more than an even share of what is exceeded.
 		mostDoubt, mostScatter := allowed, allowed
 		if doubt > allowed {
 			mostDoubt /= count
@@ -146,7 +148,8 @@ func (m *measurer) rounding() float64 {
 		mass += max(p.cdfB-p.cdfA, (p.b-p.a)*p.f[2])
 	}
 	level := min(mass, 1) / m.truth.iqr
-	return 1e-290 + m.truth.iqr*m.loss.at(m.loss.encode(level), m.loss.encode(level*(1+1e-12)))
+	const underflow, agreement = 1e-290, 1e-12
+	return underflow + m.truth.iqr*m.loss.at(m.loss.encode(level), m.loss.encode(level*(1+agreement)))
 }
 
 // split divides each panel that has more doubt or scatter than this.
