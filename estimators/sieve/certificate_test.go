@@ -165,7 +165,7 @@ func TestRootWithNoiseIsStationary(t *testing.T) {
 		s, x := problem(t, lightTruths, z, 3, 20, 20, 20, 20, 200)
 		dim := rapid.IntRange(1, 12).Draw(t, "dim")
 		e := fit(t, Root{Dim: Size(dim)}, s).(*rootEstimate)
-		shifts, weights := rule(floats.Span(make([]float64, 1+28*int(math.Ceil(0.5/e.scale))), -7, 7), 10)
+		shifts, weights := rule(floats.Span(make([]float64, 1+56*int(math.Ceil(0.5/e.scale))), -14, 14), 10)
 		floats.Mul(weights, density(z, shifts))
 		pull, objective := make([]float64, dim), 0.0
 		for _, v := range x {
