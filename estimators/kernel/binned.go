@@ -83,3 +83,23 @@ func smoothUniform(b weights, _ *profile, h, n float64) sim.Estimate {
 	}
 	return &lattice.Stairs{Values: b.Grid, Width: h}
 }
+
+// isComb reports whether the weights are far rougher than those of distinct
+// values, as ties make them. The kinks of a kernel then pile up, and do not blend.
+func isComb(grid sim.Grid) bool {
+	// Three standard deviations of a second difference, squared, for each unit of
+	// weight on its three nodes. The quadratic B-spline gives a variance of 19/12.
+	const limit = 9 * (19.0 / 12) / 3
+	occupied, teeth := 0, 0
+	for _, run := range grid.Runs {
+		for i := 2; i < len(run.Y); i++ {
+			if before, w, after := run.Y[i-2], run.Y[i-1], run.Y[i]; w > 0 {
+				occupied++
+				if bend := before - 2*w + after; bend*bend > limit*(before+w+after) {
+					teeth++
+				}
+			}
+		}
+	}
+	return 20*teeth > occupied
+}

@@ -37,16 +37,14 @@ type weights struct {
 }
 
 // bin returns the lattice for the binned form, or prepares the exact form if
-// that is as cheap. The lattice comes from shared unless that is nil.
+// that is as cheap, or if ties would spoil the binning. The lattice comes from
+// shared unless that is nil.
 func (e *estimate) bin(shared *rebin.Lattices) (w weights, err error) {
 	s, p, h := e.sample, e.kernel, e.h
 	step := lattice.Ladder(h / p.nodes)
 	lo, hi := s.Range()
 	if p.crowded > 0 && !s.Counted() && (float64(s.Len()) < p.crowded*(hi-lo+2*p.reach*h)/step || order.IsRemote(max(-lo, hi), 0, step)) {
-		if err = e.prepare(); err == nil {
-			_, _, err = order.SplitRemote(e.sorted, 0, h/4)
-		}
-		return w, err
+		return weights{}, e.prepareKinked()
 	}
 	if shared == nil {
 		w.Binned, err = s.Lattice(0, step, int(p.reach*h/step)+2)
@@ -55,7 +53,19 @@ func (e *estimate) bin(shared *rebin.Lattices) (w weights, err error) {
 		level := math.Ilogb(step)
 		w.Binned, w.spread, err = shared.At(level, int(math.Ldexp(p.reach*h, -level))+2)
 	}
+	if err == nil && p.crowded > 0 && !s.Counted() && isComb(w.Grid) {
+		return weights{}, e.prepareKinked()
+	}
 	return w, err
+}
+
+// prepareKinked makes the exact form the only one.
+func (e *estimate) prepareKinked() error {
+	err := e.prepare()
+	if err == nil {
+		_, _, err = order.SplitRemote(e.sorted, 0, e.h/4)
+	}
+	return err
 }
 
 // smooth turns w, in place, into the binned form.
