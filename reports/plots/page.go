@@ -48,14 +48,16 @@ type setTick struct {
 }
 
 // setTicks returns as many ticks as have room for their labels in a frame of
-// the least size. If even the fewest are crowded, some lose their labels.
+// the least size. If even the fewest are crowded, some lose their labels, but if
+// possible not the last.
 func setTicks(a axis, horizontal bool, least vg.Point) []setTick {
 	const most, fewest = 8, 5
 	for n := most; ; n-- {
 		var ticks []setTick
 		var crowded bool
-		free := -unwrapped // where the last label ends
-		for _, t := range a.ticks(n) {
+		free, earlier := -unwrapped, -unwrapped // where the last two labels end
+		all, latest := a.ticks(n), 0
+		for i, t := range all {
 			s := setTick{vg.Length(a.unit(t.at)), typeset(t.label, tickSize, unwrapped, 0)}
 			at, half := s.unit*least.Y, s.label.Size().Y/2
 			if horizontal {
@@ -63,10 +65,12 @@ func setTicks(a axis, horizontal bool, least vg.Point) []setTick {
 			}
 			switch {
 			case t.label == nil:
+			case at-half < free && i == len(all)-1 && earlier > -unwrapped && at-half >= earlier:
+				ticks[latest].label, crowded = block{}, true
 			case at-half < free:
 				s.label, crowded = block{}, true
 			default:
-				free = at + half
+				free, earlier, latest = at+half, free, i
 			}
 			ticks = append(ticks, s)
 		}

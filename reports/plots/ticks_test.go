@@ -3,6 +3,7 @@ package plots
 import (
 	"math"
 	"math/rand/v2"
+	"slices"
 	"strconv"
 	"strings"
 	"testing"
@@ -100,5 +101,18 @@ func TestTicksReadTrue(t *testing.T) {
 		if labelled < 2 {
 			t.Fatalf("%+v: %d labels", a, labelled)
 		}
+	}
+}
+
+func TestCrowdedAxisKeepsItsLastLabel(t *testing.T) {
+	a := newAxis(true)
+	a.cover(a.coord(92))
+	a.cover(a.coord(435))
+	var labelled []bool
+	for _, tick := range setTicks(a, true, vg.Point{X: 80, Y: 80}) {
+		labelled = append(labelled, tick.label.Size().X > 0)
+	}
+	if want := []bool{true, true, false, true}; !slices.Equal(labelled, want) {
+		t.Errorf("100, 200, 300 and 400 are labelled %v, want %v", labelled, want)
 	}
 }
