@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/ratebench/ratebench/internal/counts"
+	"github.com/ratebench/ratebench/internal/numeric"
 	"github.com/ratebench/ratebench/internal/order"
 	"github.com/ratebench/ratebench/internal/vec"
 )
@@ -85,7 +86,7 @@ func (s *Sample) Weighted(width float64) (x, weights []float64, err error) {
 				x, weights = append(x, c.Lo), append(weights, c.Count)
 				continue
 			}
-			const gauss = 0.28867513459481287 // 1/√12
+			const gauss = numeric.GaussOffset
 			w, tilt := c.Hi-c.Lo, c.Count/2*c.Slope*gauss
 			x = append(x, c.Lo+(0.5-gauss)*w, c.Lo+(0.5+gauss)*w)
 			weights = append(weights, c.Count/2-tilt, c.Count/2+tilt)

@@ -33,18 +33,6 @@ func refined(s *sim.Sample) (values []float64) {
 	return values
 }
 
-func occupied(b sim.Binned) map[int]float64 {
-	nodes := map[int]float64{}
-	for _, run := range b.Runs {
-		for i, y := range run.Y {
-			if y != 0 {
-				nodes[run.First+i] = y
-			}
-		}
-	}
-	return nodes
-}
-
 func TestCountsAreOneSample(t *testing.T) {
 	laws := []sim.Truth{truths.Normal(3, 2), truths.Uniform(0.1, 0.7), truths.BerlinetDevroye(8), truths.BerlinetDevroye(9), truths.Poisson(3)}
 	testenv.Property(t, func(r *rapid.T) {
@@ -59,7 +47,7 @@ func TestCountsAreOneSample(t *testing.T) {
 		}
 		values := testenv.Sample(t, x...)
 		want, _ := values.Bins(origin, width)
-		if !reflect.DeepEqual(occupied(bins), occupied(want)) || !slices.Equal(bins.Remote, want.Remote) {
+		if !reflect.DeepEqual(testenv.Occupied(bins), testenv.Occupied(want)) || !slices.Equal(bins.Remote, want.Remote) {
 			r.Errorf("the bins are not those of the values")
 		}
 		if lo, hi := s.Range(); lo != x[0] || hi != x[n-1] || s.Quantile(p) != values.Quantile(p) {
@@ -100,7 +88,7 @@ func TestCountsFollowTheTruth(t *testing.T) {
 			t.Fatal(err)
 		}
 		var chi, classes, total float64
-		for k, count := range occupied(bins) {
+		for k, count := range testenv.Occupied(bins) {
 			total += count
 			if want := n * (testenv.At(truth.CDF, bins.Node(k+1)) - testenv.At(truth.CDF, bins.Node(k))); want > 20 {
 				chi, classes = chi+(count-want)*(count-want)/want, classes+1
@@ -120,7 +108,7 @@ func TestViewsOfManyCountsAgree(t *testing.T) {
 	for i, v := range x {
 		sums[int(v*0x1p12)] += weights[i]
 	}
-	if bins, _ := s.Bins(0, 0x1p-12); !maps.EqualFunc(occupied(bins), sums, func(a, b float64) bool { return math.Abs(a-b) < 2 }) {
+	if bins, _ := s.Bins(0, 0x1p-12); !maps.EqualFunc(testenv.Occupied(bins), sums, func(a, b float64) bool { return math.Abs(a-b) < 2 }) {
 		t.Error("the weighted points are not those of the bins")
 	}
 }

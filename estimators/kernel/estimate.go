@@ -4,6 +4,7 @@ import (
 	"math"
 
 	"github.com/ratebench/ratebench/internal/lattice"
+	"github.com/ratebench/ratebench/internal/numeric"
 	"github.com/ratebench/ratebench/internal/order"
 	"github.com/ratebench/ratebench/internal/piecewise"
 	"github.com/ratebench/ratebench/internal/rebin"
@@ -140,9 +141,7 @@ func (e *estimate) ready(dst []float64) bool {
 	if e.prepare() == nil {
 		return true
 	}
-	for i := range dst {
-		dst[i] = math.NaN()
-	}
+	numeric.FillNaN(dst)
 	return false
 }
 
@@ -190,7 +189,7 @@ func (e *estimate) addImages(x, factor, exponent float64) (float64, float64) {
 // distance returns that from x to the nearest observation.
 func (e *estimate) distance(x float64) float64 {
 	i := e.hint
-	if i == 0 || i == len(e.sorted) || x <= e.sorted[i-1] || x > e.sorted[i] {
+	if piecewise.Stale(e.sorted, x, i) {
 		i = piecewise.Search(e.sorted, x, i)
 		e.hint = i
 	}

@@ -192,7 +192,7 @@ func newLaplaceSum(sorted, _ []float64, h float64) sum {
 // distances from x.
 func (s *laplaceSum) sides(x float64) (left, right, p, q float64) {
 	i := s.next
-	if i == 0 || i == len(s.x) || x <= s.x[i-1] || x > s.x[i] {
+	if piecewise.Stale(s.x, x, i) {
 		i = piecewise.Search(s.x, x, i)
 	}
 	p, q = math.Inf(1), math.Inf(1)

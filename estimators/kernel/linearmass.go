@@ -6,6 +6,7 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
+	"github.com/ratebench/ratebench/internal/numeric"
 	"github.com/ratebench/ratebench/internal/piecewise"
 )
 
@@ -86,7 +87,7 @@ func (l *linear) integrate(from, to []float64) (added, negative []float64) {
 	var x []float64
 	for i, a := range from {
 		if width := to[i] - a; width > 0 && l.depth(a+width/2) < l.reach {
-			near, x = append(near, i), append(x, a+width*(0.5-piecewise.GaussOffset), a+width*(0.5+piecewise.GaussOffset))
+			near, x = append(near, i), append(x, a+width*(0.5-numeric.GaussOffset), a+width*(0.5+numeric.GaussOffset))
 		}
 	}
 	plain := make([]float64, len(x))

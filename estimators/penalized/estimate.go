@@ -63,7 +63,7 @@ func (e *estimate) roots(factors, exponents, x []float64) {
 	var farther, ratios, toNear [piecewise.Batch]float64
 	next, perB := e.next, 1/e.b
 	for i, at := range x {
-		if next == 0 || next == len(e.x) || at <= e.x[next-1] || at > e.x[next] {
+		if piecewise.Stale(e.x, at, next) {
 			next = piecewise.Search(e.x, at, next)
 		}
 		p, q, near, far := math.Inf(1), math.Inf(1), 0.0, 0.0

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/ratebench/ratebench/internal/numeric"
 	"github.com/ratebench/ratebench/sim"
 )
 
@@ -110,9 +111,7 @@ func (f *function) Density(dst, x []float64) {
 			dst, x = dst[n:], x[n:]
 		}
 	}
-	for i := range dst {
-		dst[i] = math.NaN()
-	}
+	numeric.FillNaN(dst)
 }
 
 func (f *function) TakeErr() (err error) {

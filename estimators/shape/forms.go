@@ -9,6 +9,7 @@ import (
 	"github.com/ratebench/ratebench/estimators/tuning"
 	"github.com/ratebench/ratebench/internal/lattice"
 	"github.com/ratebench/ratebench/internal/memory"
+	"github.com/ratebench/ratebench/internal/numeric"
 	"github.com/ratebench/ratebench/internal/order"
 	"github.com/ratebench/ratebench/sim"
 )
@@ -207,9 +208,7 @@ func (e *smoothed) ready(dst []float64) bool {
 	if e.prepare() == nil {
 		return true
 	}
-	for i := range dst {
-		dst[i] = math.NaN()
-	}
+	numeric.FillNaN(dst)
 	return false
 }
 

@@ -33,3 +33,7 @@ func TwoPoints(variance, third float64) (x, w [2]float64) {
 	below, above := min(far, -variance/far), max(far, -variance/far)
 	return [2]float64{below, above}, [2]float64{above / (above - below), -below / (above - below)}
 }
+
+// GaussOffset is 1/√12. The Gauss rule of two points has them so many widths on
+// each side of a piece's middle, and is exact for cubics.
+const GaussOffset = 0.28867513459481287

@@ -51,7 +51,7 @@ func (s *Steps) AddGrid(grid sim.Grid, scale float64, edge func(k int) float64) 
 func (s *Steps) Density(dst, x []float64) {
 	k := 0 // Edges[k] is the first edge at or above the last point
 	for i, v := range x {
-		if k == 0 || k == len(s.Edges) || v <= s.Edges[k-1] || v > s.Edges[k] {
+		if Stale(s.Edges, v, k) {
 			k = Search(s.Edges, v, k)
 		}
 		if k > 0 && k < len(s.Edges) {
@@ -112,6 +112,12 @@ func Search(sorted []float64, x float64, hint int) int {
 		}
 	}
 	return lo
+}
+
+// Stale reports whether [Search] might return other than hint. It inlines, so a
+// loop over nearby points asks it first and saves the call.
+func Stale(sorted []float64, x float64, hint int) bool {
+	return hint == 0 || hint == len(sorted) || x <= sorted[hint-1] || x > sorted[hint]
 }
 
 // AddSpikes adds to each dst[i] the mass of the spikes at or below x[i].

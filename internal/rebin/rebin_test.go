@@ -47,18 +47,6 @@ func TestLatticesKeepMoments(t *testing.T) {
 	}
 }
 
-func occupied(b sim.Binned) map[int]float64 {
-	counts := map[int]float64{}
-	for _, run := range b.Runs {
-		for i, count := range run.Y {
-			if count != 0 {
-				counts[run.First+i] = count
-			}
-		}
-	}
-	return counts
-}
-
 func TestBinsAreExact(t *testing.T) {
 	testenv.Property(t, func(r *rapid.T) {
 		var x []float64
@@ -68,8 +56,8 @@ func TestBinsAreExact(t *testing.T) {
 		b := NewBins(testenv.Sample(t, x...), -0.2, 0.4)
 		got, err := b.Near(rapid.Float64Range(0.01, 300).Draw(r, "width"))
 		want, _ := b.sample.Bins(b.origin, got.Step)
-		if err != nil || !maps.Equal(occupied(got), occupied(want)) {
-			r.Fatalf("width %g: %v, want %v (%v)", got.Step, occupied(got), occupied(want), err)
+		if err != nil || !maps.Equal(testenv.Occupied(got), testenv.Occupied(want)) {
+			r.Fatalf("width %g: %v, want %v (%v)", got.Step, testenv.Occupied(got), testenv.Occupied(want), err)
 		}
 	})
 }

@@ -128,3 +128,16 @@ func At(f func(dst, x []float64), x float64) float64 {
 	f(y, []float64{x})
 	return y[0]
 }
+
+// Occupied returns the values of b that are not zero, by their nodes.
+func Occupied(b sim.Binned) map[int]float64 {
+	nodes := map[int]float64{}
+	for _, run := range b.Runs {
+		for i, y := range run.Y {
+			if y != 0 {
+				nodes[run.First+i] = y
+			}
+		}
+	}
+	return nodes
+}

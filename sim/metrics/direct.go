@@ -4,7 +4,6 @@ import (
 	"math"
 
 	"github.com/ratebench/ratebench/internal/numeric"
-	"github.com/ratebench/ratebench/internal/piecewise"
 	"github.com/ratebench/ratebench/sim"
 )
 
@@ -68,7 +67,7 @@ func (m *measurer) sumSteps() {
 	if !m.sketched || over.lo >= over.hi {
 		return
 	}
-	const gauss = piecewise.GaussOffset
+	const gauss = numeric.GaussOffset
 	b, c := &m.batch, (*cell)(nil)
 	for breaks := m.shape.Breaks; len(breaks) > 1; breaks = breaks[len(b.x)/2:] {
 		// Each step has two places in the batch. The heights arrive in the upper half
